@@ -1,0 +1,42 @@
+"""The ``bioclust`` program."""
+
+import argparse
+import importlib
+import pkgutil
+import sys
+import warnings
+from collections.abc import Sequence
+
+import bioclust
+from bioclust.cli import commands
+from bioclust.messages import InputError, logger
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """Make a subcommand of each module in `commands`, from its ``add_arguments`` and ``run``."""
+    parser = argparse.ArgumentParser(prog="bioclust", description=bioclust.__doc__)
+    parser.add_argument("--version", action="version", version=f"bioclust {bioclust.__version__}")
+    subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{found.name}")
+        text = module.__doc__ or ""
+        subparser = subparsers.add_parser(found.name, help=text.splitlines()[0], description=text)
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return the exit status."""
+    arguments = build_parser().parse_args(argv)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: logger.warning("Warning: %s", message)
+        try:
+            arguments.run(arguments)
+        except (InputError, OSError) as error:
+            print(f"Error: {error}", file=sys.stderr)
+            return 1
+        except KeyboardInterrupt:
+            print("Interrupted.", file=sys.stderr)
+            return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Bayesian co-clustering of time courses (Heard et al. 2005)."""

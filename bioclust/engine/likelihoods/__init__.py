@@ -1,0 +1,1 @@
+"""Data models, one to a file."""

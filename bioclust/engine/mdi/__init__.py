@@ -1,0 +1,1 @@
+"""Multiple Dataset Integration (Kirk et al. 2012)."""

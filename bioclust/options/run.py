@@ -1,0 +1,20 @@
+"""Options of every command that draws random numbers."""
+
+from bioclust.options.option import Option
+
+SEED = Option(
+    "seed",
+    int,
+    None,
+    "Seed that fixes the result. Left out, one is drawn, logged and stored.",
+    low=0,
+    high=2**63 - 1,
+)
+JOBS = Option(
+    "jobs",
+    int,
+    None,
+    "Number of cores to use; it never changes the result. Left out, all are used.",
+    low=1,
+    high=4096,
+)
