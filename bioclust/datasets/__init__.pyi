@@ -1,0 +1,4 @@
+from ._download import fetch_go2012 as fetch_go2012
+from ._download import fetch_yeast551 as fetch_yeast551
+from ._ontology import simulate_go as simulate_go
+from ._timecourses import simulate_timecourses as simulate_timecourses
