@@ -75,19 +75,18 @@ def _text(frame: pd.DataFrame, name: str, needed: tuple[str, ...], optional: tup
     if absent := [column for column in needed if column not in frame]:
         raise InputError(f"The {name} table needs the columns {', '.join(needed)}; it has no {absent[0]!r}.")
     table = pd.DataFrame(
-        {column: as_text(frame[column]) if column in frame else "" for column in needed + optional}
+        {column: as_text(frame[column]) if column in frame else "" for column in needed + optional},
+        dtype=object,
     )
     return table[table[needed[0]] != ""]
 
 
-def as_text(values: pd.Series | pd.Index) -> np.ndarray:
+def as_text(values: pd.Series | pd.Index) -> list[str]:
     """Identifiers as text, empty where missing. A whole number that pandas or R holds as 7.0 is ``7``."""
-    codes, distinct = pd.factorize(values)
-    words = [
-        str(int(each) if isinstance(each, float) and each.is_integer() else each).strip()
-        for each in distinct.tolist()
+    cells = np.where(values.isna(), "", values.to_numpy(object)).tolist()
+    return [
+        str(int(each) if isinstance(each, float) and each.is_integer() else each).strip() for each in cells
     ]
-    return np.array([*words, ""], dtype=object)[codes]
 
 
 def _index_terms(terms: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
@@ -96,7 +95,7 @@ def _index_terms(terms: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
     terms = terms.sort_values(["id", "name", "namespace", "replaced_by"])
     current = terms[(terms["replaced_by"] == "") & terms["namespace"].notna()].drop_duplicates("id")
     is_root = current["id"].isin(list(_ROOTS)) | current["name"].isin(list(_ROOTS.values()))
-    live = current[~is_root].set_index("id")[["name", "namespace"]]
+    live = current[~is_root].set_index("id")[["name", "namespace"]].astype({"namespace": "category"})
     if live.empty:
         raise InputError(f"The ontology has no terms in the namespaces {', '.join(_SHORT)}.")
 

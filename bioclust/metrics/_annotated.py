@@ -30,7 +30,7 @@ class Annotated:
             found.clusterings,
         )
         rows = go.names.index.get_indexer(self.genes)
-        rows = np.where(rows < 0, go.names.index.get_indexer(self.symbols), rows)
+        rows[rows < 0] = go.names.index.get_indexer(self.symbols[rows < 0])
         self.matched_by = go.names.array.take(rows, allow_fill=True, fill_value="unmatched").to_numpy()
         products = incidence(np.arange(len(rows)), rows, (len(rows), len(go.names))) @ go.named
         self.direct = products @ go.direct
@@ -42,7 +42,7 @@ class Annotated:
 
     def columns(self, namespace: str) -> np.ndarray:
         """Which terms belong to a namespace, or to ``all``."""
-        return self.go.terms["namespace"].isin(NAMESPACES if namespace == "all" else [namespace]).to_numpy()
+        return (self.go.terms["namespace"].array == namespace) | (namespace == "all")
 
     def n_terms(self, namespace: str) -> np.ndarray:
         """The number of each gene's direct annotations in a namespace."""

@@ -28,14 +28,9 @@ def load_clvalid() -> Callable[[Ints, Ints, int, int], float]:
     """``clValid::BHI`` of one cluster, from the places that are true in its genes x terms and that shape."""
     try:
         from rpy2 import robjects
-    except (
-        ImportError,
-        OSError,
-        RuntimeError,
-        ValueError,
-    ) as error:  # the ways rpy2 fails without R
+    except Exception as error:  # with no R, or the wrong one, rpy2 fails in many ways
         raise InputError(f"The clvalid engine needs R, clValid and rpy2 ({error}). {_REMEDY}") from None
-    if not robjects.r('requireNamespace("clValid", quietly = TRUE)')[0]:
+    if not robjects.r["requireNamespace"]("clValid", quietly=True)[0]:
         raise InputError(f"The clvalid engine needs R, clValid and rpy2, and R has no clValid. {_REMEDY}")
     function = robjects.r(_ONE_CLUSTER)
 

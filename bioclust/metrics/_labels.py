@@ -1,8 +1,9 @@
 """Every form that labels come in, as one form that does not depend on the order of the rows."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,14 @@ from bioclust.engine.arrays import Ints
 from bioclust.go.build import as_text
 from bioclust.messages import InputError
 
-#: A clustering's name, and the ``id``, ``name`` and ``label`` of each gene that it analysed.
-_Column = tuple[str, pd.DataFrame]
+
+class _Column(NamedTuple):
+    """A clustering as it was given: the ID, symbol and label of each gene that it analysed."""
+
+    name: str
+    ids: pd.Series | pd.Index
+    symbols: pd.Series | None
+    labels: pd.Series
 
 
 @dataclass(frozen=True)
@@ -44,19 +51,24 @@ class Labels:
 def gather(labels: Any) -> Labels:
     """Find the clusterings in a Series, mapping, table of clusters or fitted container."""
     columns = _columns(labels)
-    if not any(len(table) for _, table in columns):
+    ids = [_unique_ids(column) for column in columns]
+    position = {gene: place for place, gene in enumerate(sorted(set().union(*ids)))}
+    if not position:
         raise InputError("There are no labels to score: give genes, and a column with the cluster of each.")
-    everything = pd.concat([table[["id", "name"]] for _, table in columns]).drop_duplicates()
-    everything = everything.sort_values(["id", "name"]).drop_duplicates("id", keep="last")
-    genes = pd.Index(everything["id"])
-    return Labels(genes, everything["name"].to_numpy(), [_clustering(*each, genes) for each in columns])
+    symbols, clusterings = np.full(len(position), "", object), []
+    for column, own in zip(columns, ids, strict=True):
+        genes = np.array([position[gene] for gene in own], np.int64)
+        if column.symbols is not None:
+            symbols[genes] = np.maximum(symbols[genes], np.array(as_text(column.symbols), object))
+        clusterings.append(_clustering(column.name, genes, column.labels))
+    return Labels(pd.Index(list(position)), symbols, clusterings)
 
 
 def _columns(labels: Any) -> list[_Column]:
     if isinstance(labels, pd.DataFrame):
         return _table_columns(labels.rename(columns=str))
     if isinstance(labels, pd.Series):
-        return [("cluster" if labels.name is None else str(labels.name), _tidy(labels.index, None, labels))]
+        return [_Column("cluster" if labels.name is None else str(labels.name), labels.index, None, labels)]
     if hasattr(labels, "mod"):  # MuData
         return _columns(get.clusters(labels)) + _columns(get.fused(labels))
     if hasattr(labels, "uns"):  # AnnData
@@ -74,7 +86,7 @@ def _table_columns(table: pd.DataFrame) -> list[_Column]:
         raise InputError(f"The labels have several columns {table.columns[table.columns.duplicated()][0]!r}.")
     if {"datasets", "id", "cluster"} <= set(table):
         return [
-            (str(name), _tidy(rows["id"], rows.get("name"), rows["cluster"]))
+            _Column(str(name), rows["id"], rows.get("name"), rows["cluster"])
             for name, rows in table.groupby("datasets", sort=False, observed=True)
         ]
     if "id" in table:
@@ -86,9 +98,12 @@ def _table_columns(table: pd.DataFrame) -> list[_Column]:
     names = [
         name for name in table if name not in ("name", "probability") and not _is_probability(name, table)
     ]
-    columns = [(name, _tidy(ids, table.get("name"), table[name])) for name in names]
-    if "consensus" in table:  # in MDI's table, a gene has no label where a dataset did not measure it
-        return [(name, rows[rows["label"] != ""]) for name, rows in columns]
+    columns = []
+    for name in names:
+        # In MDI's table, a gene has no label only where the dataset did not measure it.
+        analysed = (np.array(as_text(table[name])) != "") | ("consensus" not in table)
+        rows = table[analysed]
+        columns.append(_Column(name, ids[analysed], rows.get("name"), rows[name]))
     return columns
 
 
@@ -96,31 +111,27 @@ def _is_probability(name: str, table: pd.DataFrame) -> bool:
     return name.startswith("probability_") and name.replace("probability", "cluster", 1) in table
 
 
-def _tidy(ids: pd.Series | pd.Index, symbols: pd.Series | None, labels: pd.Series) -> pd.DataFrame:
-    names = "" if symbols is None else as_text(symbols)
-    table = pd.DataFrame({"id": as_text(ids), "name": names, "label": as_text(labels)}, dtype=object)
-    return table.assign(given=labels.to_numpy(dtype=object))
+def _unique_ids(column: _Column) -> list[str]:
+    ids = as_text(column.ids)
+    if "" in ids:
+        raise InputError(f"In {column.name!r}, row {ids.index('') + 1} has no gene ID. Remove that row.")
+    if len(set(ids)) < len(ids):
+        repeated = sorted(gene for gene, rows in Counter(ids).items() if rows > 1)
+        raise InputError(
+            f"In {column.name!r}, some genes ({len(repeated):,}) have several rows: "
+            f"{', '.join(repeated[:5])}. Give each gene one row."
+        )
+    return ids
 
 
-def _clustering(name: str, table: pd.DataFrame, genes: pd.Index) -> Clustering:
-    if (table["id"] == "").any():
-        raise InputError(
-            f"In {name!r}, row {np.argmax(table['id'] == '') + 1} has no gene ID. Remove that row."
-        )
-    if table["id"].duplicated().any():
-        repeated = sorted(set(table["id"][table["id"].duplicated()]))
-        raise InputError(
-            f"In {name!r}, {len(repeated):,} genes have several rows: {', '.join(repeated[:5])}. "
-            "Give each gene one row."
-        )
-    positions = genes.get_indexer(table["id"])
-    labelled = (table["label"] != "").to_numpy()
-    words, first, codes, sizes = np.unique(
-        table["label"].to_numpy()[labelled], return_index=True, return_inverse=True, return_counts=True
-    )
-    # Shorter words first, so that cluster 9 comes before cluster 10.
-    order = np.lexsort(([len(word) for word in words], -sizes))
-    members = positions[labelled]
-    members = members[np.lexsort((members, np.argsort(order)[codes]))]
-    clusters = pd.Index(table["given"][labelled].iloc[first[order]].infer_objects().convert_dtypes())
-    return Clustering(name, np.sort(positions), members, clusters.rename(None), sizes[order])
+def _clustering(name: str, genes: Ints, labels: pd.Series) -> Clustering:
+    codes, distinct = pd.factorize(labels)
+    words = as_text(distinct)
+    sizes = np.bincount(codes + 1, minlength=len(words) + 1)[1:]
+    # Among clusters of one size, shorter words come first, so that 9 is before 10.
+    order = sorted(np.flatnonzero(list(map(len, words))), key=lambda c: (-sizes[c], len(words[c]), words[c]))
+    rank = np.full(len(words) + 1, len(words))  # genes with no label come last
+    rank[order] = np.arange(len(order))
+    members = genes[np.lexsort((genes, rank[codes]))][: sizes[order].sum()]
+    clusters = pd.Index(pd.Series(distinct[order].tolist()).convert_dtypes())
+    return Clustering(name, np.sort(genes), members, clusters, sizes[order])

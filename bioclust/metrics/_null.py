@@ -11,8 +11,6 @@ from bioclust.metrics._indices import Index, ratio
 from bioclust.metrics._labels import Clustering
 from bioclust.runtime import Map
 
-#: The columns of scores.tsv.
-SCORE_COLUMNS = ["clustering", "metric", "namespace", "score", "n_genes", "null_mean", "p_value"]
 _BATCH = 50
 _TIE = 1e-12  # the same score, summed in another order
 
@@ -46,20 +44,28 @@ def score(
     mean = ratio(total, count)
     statistics = {
         "score": observed,
+        "n_genes": np.tile([len(clustering.members), *clustering.sizes], (len(indices), 1)),
         "null_mean": mean,
         "p_value": np.where((count > 0) & ~np.isnan(observed), (1 + at_least) / (1 + count), np.nan),
         "null_sd": np.sqrt(np.maximum(ratio(squares - total * mean, count - 1), 0)),
     }
     names = {
-        "clustering": clustering.name,
         "metric": [index.metric for index in indices],
         "namespace": [index.namespace for index in indices],
     }
     low, high = np.transpose([_central_interval(null) for null in np.concatenate(overall).T])
-    whole = pd.DataFrame(names | {name: values[:, 0] for name, values in statistics.items()})
-    whole = whole.assign(null_low=low, null_high=high, n_clusters=len(clustering.sizes))
-    whole.insert(4, "n_genes", len(clustering.members))
-    return whole, _by_cluster(whole, clustering, statistics)
+    whole = pd.DataFrame(
+        {"clustering": clustering.name}
+        | names
+        | {name: values[:, 0] for name, values in statistics.items()}
+        | {"null_low": low, "null_high": high, "n_clusters": len(clustering.sizes)}
+    )
+    by_cluster = pd.DataFrame(
+        {"clustering": clustering.name, "cluster": clustering.clusters.repeat(len(indices))}
+        | {name: values * len(clustering.sizes) for name, values in names.items()}
+        | {name: _of_clusters(values, len(clustering.sizes)) for name, values in statistics.items()}
+    )
+    return whole, by_cluster
 
 
 def _central_interval(null: Floats) -> Floats:
@@ -67,14 +73,8 @@ def _central_interval(null: Floats) -> Floats:
     return np.quantile(null, [0.025, 0.975]) if null.size else np.full(2, np.nan)
 
 
-def _by_cluster(whole: pd.DataFrame, clustering: Clustering, statistics: dict[str, Floats]) -> pd.DataFrame:
-    n_clusters = len(clustering.sizes)
-    cluster, index = np.divmod(np.arange(n_clusters * len(whole)), len(whole))
-    table = whole[SCORE_COLUMNS[:3]].iloc[index].reset_index(drop=True)
-    table.insert(1, "cluster", clustering.clusters[cluster])
-    for name, values in statistics.items():
-        padded = np.full((n_clusters, len(whole)), np.nan)  # singletons come last, and have no score
-        padded[: values.shape[1] - 1] = values[:, 1:].T
-        table[name] = padded.ravel()
-    table.insert(5, "n_genes", clustering.sizes[cluster])
-    return table
+def _of_clusters(values: np.ndarray, n_clusters: int) -> np.ndarray:
+    """Indices x (1 + clusters) as a column, cluster by cluster; NaN for the singletons, which come last."""
+    column = values[:, 1:].T.ravel()
+    singletons = n_clusters * len(values) - len(column)
+    return np.append(column, np.full(singletons, np.nan)) if singletons else column
