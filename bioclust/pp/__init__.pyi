@@ -1,0 +1,12 @@
+from ._preprocess import preprocess as preprocess
+from ._single import average_replicates as average_replicates
+from ._single import centre as centre
+from ._single import combine_duplicates as combine_duplicates
+from ._single import discretize as discretize
+from ._single import drop_sparse_features as drop_sparse_features
+from ._single import filter_responsive as filter_responsive
+from ._single import filter_variable as filter_variable
+from ._single import log_ratio as log_ratio
+from ._single import log_transform as log_transform
+from ._single import normalize as normalize
+from ._single import scale as scale

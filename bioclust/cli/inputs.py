@@ -1,0 +1,85 @@
+"""A command's input files, with the options of reading and preprocessing."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bioclust
+from bioclust.cli.arguments import add_options, values
+from bioclust.cli.outputs import Outputs
+from bioclust.options.option import Option
+from bioclust.options.preprocessing import PREPROCESSING, TIMECOURSE_PREPROCESSING
+from bioclust.options.reading import DATASET_OPTIONS, TIMECOURSE_OPTIONS
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+    from mudata import MuData
+
+
+def add_timecourse_inputs(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments that `load_timecourses` reads."""
+    _add_inputs(parser, "experiment", TIMECOURSE_OPTIONS, TIMECOURSE_PREPROCESSING)
+
+
+def add_dataset_inputs(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments that `load_datasets` reads."""
+    _add_inputs(parser, "dataset", DATASET_OPTIONS, PREPROCESSING)
+
+
+def load_timecourses(arguments: argparse.Namespace, outputs: Outputs) -> "AnnData":
+    """Read and preprocess the time courses, and note both in the summary."""
+    return _load(
+        arguments, outputs, bioclust.io.read_timecourses, TIMECOURSE_OPTIONS, TIMECOURSE_PREPROCESSING
+    )
+
+
+def load_datasets(arguments: argparse.Namespace, outputs: Outputs) -> "MuData":
+    """Read and preprocess the datasets, and note both in the summary."""
+    return _load(arguments, outputs, bioclust.io.read_datasets, DATASET_OPTIONS, PREPROCESSING)
+
+
+def _add_inputs(
+    parser: argparse.ArgumentParser, part: str, reading: Sequence[Option], preprocessing: Sequence[Option]
+) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help=f"A table (TSV, CSV or xlsx), .h5ad or .h5mu. Each {part} is named after its file, or as NAME=FILE.",
+    )
+    parser.add_argument(
+        "--samples",
+        type=Path,
+        metavar="SHEET",
+        help="A sample sheet, with a row for each column of the time courses: its name, time and experiment.",
+    )
+    add_options(parser, "reading", reading)
+    add_options(parser, "preprocessing, in this order", preprocessing)
+
+
+def _load(
+    arguments: argparse.Namespace,
+    outputs: Outputs,
+    read: Callable[..., Any],
+    reading: Sequence[Option],
+    preprocessing: Sequence[Option],
+) -> Any:
+    from bioclust.io._history import steps
+    from bioclust.io._sources import split_name
+
+    how, wanted = values(arguments, reading), values(arguments, preprocessing)
+    with outputs.timed("read"):
+        data = read(arguments.files, samples=arguments.samples, **how)
+    sheet = [arguments.samples] if arguments.samples else []
+    outputs.record_inputs([*(split_name(file)[1] for file in arguments.files), *sheet])
+    with outputs.timed("preprocess"):
+        bioclust.pp.preprocess(data, **wanted)
+    outputs.summary["reading"] = {name: value for name, value in how.items() if value}
+    outputs.summary["preprocessing"] = [
+        ({"dataset": name} if name else {}) | step
+        for name, adata in getattr(data, "mod", {"": data}).items()
+        if (done := steps(adata)) is not None
+        for step in done.to_dict("records")
+    ]
+    return data

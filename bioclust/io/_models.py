@@ -1,0 +1,103 @@
+"""Which data model suits a dataset, and which would give a wrong result."""
+
+import numpy as np
+
+from bioclust import limits
+from bioclust.io._items import ItemTable
+from bioclust.io._matrix import FEW_LEVELS
+from bioclust.messages import InputError
+from bioclust.options.models import CURVE_MODELS, WIDE
+
+
+def value_kind(table: ItemTable) -> str:
+    """What the values are: ``text``, ``binary``, ``categories``, ``counts``, ``intensities`` or ``real``.
+
+    Intensities are not whole numbers, but span orders of magnitude as counts do (TPM, estimated counts).
+    """
+    if table.is_text:
+        return "text"
+    values = table.observed()
+    whole = bool((values == np.rint(values)).all())
+    if whole:
+        levels = np.unique(values)
+        if len(levels) <= FEW_LEVELS:
+            return "binary" if np.isin(levels, (0, 1)).all() else "categories"
+    if values.min() < 0:
+        return "real"
+    middle, high = np.quantile(values[values > 0], [0.5, 0.995])
+    if not whole:
+        return "intensities" if high > 30 * middle and high > 50 else "real"
+    # Rounded logarithms that were multiplied by 1,000 are whole too, but have no long tail.
+    rescaled = levels[-1] < 2**53 and np.gcd.reduce(levels.astype(np.int64)) % 10 == 0
+    return "real" if high < 4 * middle and (rescaled or middle > 2000) else "counts"
+
+
+def choose_model(name: str, table: ItemTable, requested: str | None) -> str:
+    """The model that follows from the data, or the requested one if the data allows it."""
+    if not len(table.observed()):
+        raise InputError(f"{name} has no values: every cell is missing.")
+    kind = value_kind(table)
+    model = requested or _default(name, table, kind)
+    if model == "categorical":
+        _check_categories(name, table)
+    elif kind == "text":
+        raise InputError(f"{name} holds text, which suits only the categorical model, not {model}.")
+    elif model == "bag_of_words":
+        values = table.observed()
+        if values.min() < 0 or (values % 1).any():
+            raise InputError(f"{name} has negative or fractional values, and bag_of_words needs counts.")
+    elif kind == "counts":
+        raise InputError(
+            f"{name} looks like raw counts, and the {model} model needs log values. Add --normalize "
+            "(bioclust.pp.normalize), or --scale if they are scores that need no logarithm."
+        )
+    elif kind == "intensities":
+        raise InputError(
+            f"{name} spans orders of magnitude, and the {model} model needs log values. Add --normalize for "
+            "estimated counts, --log for TPM or intensities, or --scale to do without a logarithm."
+        )
+    if model in CURVE_MODELS:
+        _check_times(name, table, model)
+    return model
+
+
+def _default(name: str, table: ItemTable, kind: str) -> str:
+    if kind in ("text", "binary", "categories"):
+        return "categorical"
+    if kind == "counts":
+        raise InputError(
+            f"{name} holds whole numbers with more than {FEW_LEVELS} levels: are they counts or categories? "
+            f"For RNA-seq counts add --normalize; for counts of events, --model {name}=bag_of_words; for "
+            f"categories, --model {name}=categorical."
+        )
+    if table.doubt:
+        raise InputError(
+            f"{name}: {table.doubt}. Give the times in a sample sheet (--samples), or --model {name}=gaussian "
+            "if the columns are not times."
+        )
+    if table.times is not None and len(np.unique(table.times)) > 1:
+        return "gp" if len(table.experiment_columns()) == 1 else "spline"
+    return "mvn" if len(table.features) > WIDE else "gaussian"
+
+
+def _check_categories(name: str, table: ItemTable) -> None:
+    levels = np.unique(table.observed())
+    if (levels % 1).any():
+        raise InputError(
+            f"{name} has fractional values, and the categorical model needs levels. "
+            f"Add --discretize {name}=0.25,0.75, or choose another model."
+        )
+    remedy = "If these are measurements, write them as plain numbers; if descriptions, use --ignore-columns."
+    limits.require_at_most(len(levels), limits.MAX_LEVELS, "categories", name, remedy)
+
+
+def _check_times(name: str, table: ItemTable, model: str) -> None:
+    if table.times is None:
+        reason = table.doubt or "its headers are not times"
+        raise InputError(
+            f"The {model} model needs times for {name}, but {reason}. Give a sample sheet (--samples)."
+        )
+    if len(np.unique(table.times)) < 2:
+        raise InputError(f"{name} has one time point, and the {model} model needs at least two.")
+    limits.require_at_most(len(table.times), limits.MAX_TIMES, "time points", name)
+    limits.require_at_most(len(table.experiment_columns()), limits.MAX_EXPERIMENTS, "experiments", name)

@@ -1,0 +1,81 @@
+"""The items that several inputs have in common."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bioclust.io._sources import Source
+from bioclust.io._words import some
+from bioclust.messages import InputError, logger
+
+_NEXT_TO_NONE = 0.05
+
+
+def share(first: pd.Index, second: pd.Index) -> float:
+    """The part of the smaller set of names that the larger one has too."""
+    a, b = set(first), set(second)
+    return len(a & b) / max(min(len(a), len(b)), 1)
+
+
+def require_overlap(sources: Sequence[Source]) -> None:
+    """Refuse inputs that are not all linked, directly or through one another, by their IDs."""
+    linked, rest = [sources[0]], list(sources[1:])
+    for source in linked:
+        near = [other for other in rest if share(source.ids, other.ids) > _NEXT_TO_NONE]
+        linked += near
+        rest = [other for other in rest if other not in near]
+    if rest:
+        first, second = sources[0], rest[0]
+        raise InputError(
+            f"{first.place} and {second.place} share only {len(set(first.ids) & set(second.ids))} IDs. The first "
+            f"has {some(first.ids, 3)}; the second has {some(second.ids, 3)}. {_likely_cause(first, second)}"
+        )
+
+
+def _likely_cause(first: Source, second: Source) -> str:
+    if share(first.ids.str.casefold(), second.ids.str.casefold()) > _NEXT_TO_NONE:
+        return "They differ in letter case: write them alike."
+    for one, other in ((second, first), (first, second)):
+        if share(one.headers, other.ids) > _NEXT_TO_NONE:
+            return f"{one.place} seems to be transposed: add --items {one.name}=columns."
+        if "name" in one.adata.obs and share(pd.Index(one.adata.obs["name"]), other.ids) > _NEXT_TO_NONE:
+            return (
+                f"The symbols of {one.place} do match: name their column with --id-column {one.name}=HEADER."
+            )
+    unversioned = [pd.Index([re.sub(r"\.\d+$", "", each) for each in s.ids]) for s in (first, second)]
+    if share(*unversioned) > _NEXT_TO_NONE:
+        return "They differ in a version suffix, such as .1: remove it."
+    if share(first.headers, second.headers) > 0.5 and "time" not in first.adata.var:
+        return "They do share their columns: to cluster those, add --items columns."
+    return "They seem to be different kinds of ID, such as symbols and ORFs: translate one to the other."
+
+
+def join_items(sources: Sequence[Source], shared_only: bool) -> pd.Index:
+    """The items to keep, in the order in which they first appear. Sources lose any others."""
+    require_overlap(sources)
+    every = pd.Index(np.concatenate([source.ids.to_numpy(object) for source in sources])).unique()
+    shared = every[np.logical_and.reduce([every.isin(source.ids) for source in sources])]
+    if len(shared) == len(every):
+        return every
+    counts = ", ".join(f"{source.name} has {len(source.ids):,}" for source in sources)
+    logger.info("Of %s items, %s are in every input (%s).", f"{len(every):,}", f"{len(shared):,}", counts)
+    if not shared_only:
+        return every
+    if shared.empty:
+        raise InputError(f"No item is in every input ({counts}). Leave out --shared-only.")
+    for source in sources:
+        source.adata = source.adata[source.ids.isin(shared)].copy()
+    return shared
+
+
+def item_names(sources: Sequence[Source], ids: pd.Index) -> np.ndarray | None:
+    """Each item's symbol, from the first input by name that has one."""
+    names = None
+    for source in sorted(sources, key=lambda each: each.name):
+        if "name" in source.adata.obs:
+            found = source.adata.obs["name"].astype(object).reindex(ids).to_numpy()
+            found = np.where(pd.isna(found), "", found).astype(str).astype(object)
+            names = found if names is None else np.where(names == "", found, names)
+    return names

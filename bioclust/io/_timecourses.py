@@ -1,0 +1,145 @@
+"""Time courses of several experiments, as one AnnData."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from bioclust import limits
+from bioclust.io._history import KEY, steps
+from bioclust.io._items import floats
+from bioclust.io._overlap import item_names, join_items
+from bioclust.io._prepare import combine_repeated, duplicates_problem, find_times, name_features_apart
+from bioclust.io._sources import Source, load_sources, named_inputs
+from bioclust.io._times import AmbiguousTimes, in_one_unit, parse_times
+from bioclust.io._words import some
+from bioclust.messages import InputError
+from bioclust.options.option import takes
+from bioclust.options.reading import TIMECOURSE_OPTIONS
+
+
+@takes(*TIMECOURSE_OPTIONS)
+def read_timecourses(
+    files: Any,
+    *,
+    samples: str | PathLike[str] | pd.DataFrame | None = None,
+    time_column: str | None = None,
+    experiment_column: str | None = None,
+    duplicates: str | None = None,
+    shared_only: bool = False,
+    items: str | Mapping[str, str] | None = None,
+    id_column: str | Mapping[str, str] | None = None,
+    ignore_columns: str | None = None,
+    decimal: str | None = None,
+    worksheet: str | Mapping[str, str] | None = None,
+    layer: str | Mapping[str, str] | None = None,
+) -> AnnData:
+    """Read time courses: a table for each experiment, or one matrix with a sample sheet.
+
+    Parameters
+    ----------
+    files
+        A file or a list of files (tables, .h5ad or .h5mu), each named after itself or as ``NAME=FILE``;
+        or a dict from names to files, DataFrames or AnnData. Tables have genes in rows and times in headers.
+    samples
+        A sample sheet, with a row for each column of the tables: its name, its time and its experiment.
+    {options}
+
+    Returns
+    -------
+    Samples x genes, with NaN where a value is missing. ``obs`` has ``experiment`` and ``time``, and is
+    ordered by them. ``var`` has ``name`` if the input had symbols, and ``uns`` has ``time_unit`` if it had one.
+
+    Examples
+    --------
+    >>> heat = pd.DataFrame({"1h": [2.5, 0.1], "0": [0.0, 0.0], "15min": [1.5, -0.2]}, index=["HSP12", "ACT1"])
+    >>> read_timecourses({"heat": heat}).obs["time"].tolist()
+    [0.0, 15.0, 60.0]
+    """
+    given = locals()
+    options = {option.name: given[option.name] for option in TIMECOURSE_OPTIONS}
+    named = named_inputs(files)
+    limits.require_at_most(len(named), limits.MAX_EXPERIMENTS, "experiments", "The input")
+    sources = load_sources(named, options, "var")
+    find_times(sources, samples, options, required=True)
+    for source in sources:
+        _require_timecourse(source, duplicates)
+        combine_repeated(source, duplicates)
+    genes = join_items(sources, shared_only)
+    unit = _share_unit(sources)
+    columns = sum(len(source.headers) for source in sources)
+    limits.require_at_most(columns, limits.MAX_TIMES, "time points", "The input", "Is it transposed?")
+    name_features_apart(sources)
+    adata = sources[0].adata.T if len(sources) == 1 else _stacked(sources, genes)
+
+    experiments = adata.obs["experiment"].to_numpy().astype(str)
+    codes, names = pd.factorize(experiments)
+    limits.require_at_most(len(names), limits.MAX_EXPERIMENTS, "experiments", "The input")
+    adata.obs["experiment"] = pd.Categorical(experiments, categories=names)
+    if unit:
+        adata.uns["time_unit"] = unit
+    order = np.lexsort((adata.obs["time"], codes))
+    return adata if (np.diff(order) > 0).all() else adata[order].copy()
+
+
+def _require_timecourse(source: Source, duplicates: str | None) -> None:
+    if "levels" in source.adata.uns:
+        raise InputError(
+            f"{source.place} holds text, such as {some(source.adata.uns['levels'], 3)}, not numbers."
+        )
+    if "time" in source.adata.var:
+        return
+    reason = source.doubt or f"the headers {some(source.headers)} are not times"
+    remedy = "Give a sample sheet (--samples) with the columns sample, time and experiment."
+    try:
+        transposed = parse_times(source.ids) is not None and len(source.ids) < len(source.headers)
+    except AmbiguousTimes:
+        transposed = False
+    if transposed:
+        remedy = "Its rows do look like times: if the table is transposed, add --items columns."
+    elif source.matrix is None:
+        remedy = f"Name the column of obs that has them (--time-column): {some(source.adata.var, 12)}. Or: {remedy}"
+    also = "" if duplicates or transposed else duplicates_problem(source)
+    raise InputError(f"{source.place}: {reason}. {remedy} {also}".strip())
+
+
+def _share_unit(sources: Sequence[Source]) -> str:
+    """Bring the sources' times to one unit. Times without one are taken to be in that of the others."""
+    named = {source.unit for source in sources} - {""}
+    if len(named) < 2:
+        return next(iter(named), "")
+    try:
+        factors, unit = in_one_unit(
+            np.ones(len(sources)), [s.unit for s in sources], [s.place for s in sources]
+        )
+    except AmbiguousTimes as doubt:
+        raise InputError(
+            f"The inputs' times differ in unit, and {doubt}. Give a sample sheet (--samples)."
+        ) from None
+    for source, factor in zip(sources, factors, strict=True):
+        source.adata.var["time"] = np.round(source.adata.var["time"] * factor, 9)
+    return unit
+
+
+def _stacked(sources: Sequence[Source], genes: pd.Index) -> AnnData:
+    samples = pd.concat([source.adata.var.astype({"experiment": object}) for source in sources], join="inner")
+    limits.require_memory(16 * len(samples) * len(genes), "Joining the experiments")
+    values = np.full((len(samples), len(genes)), np.nan)
+    start = 0
+    for source in sources:
+        block = floats(source.adata.X, transpose=True)
+        rows = slice(start, start := start + block.shape[0])
+        values[rows, genes.get_indexer(source.ids)] = block.toarray() if sparse.issparse(block) else block
+    adata = AnnData(values, obs=samples, var=pd.DataFrame(index=genes))
+    if (names := item_names(sources, genes)) is not None:
+        adata.var["name"] = names
+    done = [
+        t.assign(detail=s.name + ": " + t["detail"]) for s in sources if (t := steps(s.adata)) is not None
+    ]
+    if done:
+        adata.uns[KEY] = pd.concat(done, ignore_index=True).rename(index=lambda k: str(k + 1))
+    return adata

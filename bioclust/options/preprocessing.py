@@ -1,0 +1,63 @@
+"""Options of preprocessing, in the order in which the steps are applied."""
+
+from bioclust.options.option import Option
+
+NORMALIZE = Option(
+    "normalize",
+    bool,
+    False,
+    "Take raw counts to log2(count / size factor + 1), with median-of-ratios size factors.",
+)
+LOG = Option("log", bool, False, "Take log2 of intensities, or log2(x + 1) where there are zeros.")
+BASELINE = Option(
+    "baseline",
+    float,
+    None,
+    "Make log ratios, by subtracting each gene's mean at this time within each experiment.",
+    per_dataset=True,
+)
+RESPONSIVE = Option(
+    "responsive",
+    float,
+    None,
+    "Keep the genes whose replicate means span at least this much in some experiment; 1 is twofold in log2.",
+    low=0,
+    per_dataset=True,
+)
+TOP_VARIABLE = Option(
+    "top_variable", int, None, "Keep this many genes, those that vary most.", low=1, per_dataset=True
+)
+AVERAGE_REPLICATES = Option(
+    "average_replicates",
+    bool,
+    False,
+    "Average replicates: repeated times, or headers that differ only in a final number.",
+)
+SCALE = Option("scale", bool, False, "Give each gene mean 0 and standard deviation 1.")
+DISCRETIZE = Option(
+    "discretize",
+    str,
+    None,
+    "Cut each gene's values into levels at these quantiles, such as 0.25,0.75. Ties go down.",
+    per_dataset=True,
+)
+MIN_ONES = Option(
+    "min_ones", int, None, "Drop binary features that have fewer ones than this.", low=1, per_dataset=True
+)
+PREPROCESS_ONLY = Option(
+    "preprocess_only",
+    str,
+    None,
+    "Datasets to preprocess, joined by commas. Left out, each step goes to all the datasets that it suits.",
+)
+
+TIMECOURSE_PREPROCESSING = (NORMALIZE, LOG, BASELINE, RESPONSIVE, TOP_VARIABLE, AVERAGE_REPLICATES, SCALE)
+PREPROCESSING = (*TIMECOURSE_PREPROCESSING, DISCRETIZE, MIN_ONES, PREPROCESS_ONLY)
+
+CENTRE = Option(
+    "centre",
+    bool,
+    None,
+    "Subtract each gene's mean within each experiment. Left out, time courses of levels (log counts or "
+    "intensities) are centred, and signed log ratios are not.",
+)

@@ -1,0 +1,69 @@
+"""Options of the readers."""
+
+from bioclust.options.option import Option
+
+ITEMS = Option(
+    "items",
+    str,
+    None,
+    "Whether the things to cluster are a table's rows, as is usual, or its columns (a transposed table).",
+    choices=("rows", "columns"),
+    per_dataset=True,
+)
+ID_COLUMN = Option(
+    "id_column", str, None, "Header of the column of IDs. Left out, it is the first.", per_dataset=True
+)
+IGNORE_COLUMNS = Option("ignore_columns", str, None, "Headers of columns to leave out, joined by commas.")
+DECIMAL = Option(
+    "decimal",
+    str,
+    None,
+    "The decimal mark; the other mark then groups thousands. Needed only where 1,234 could be either.",
+    choices=("point", "comma"),
+)
+WORKSHEET = Option(
+    "worksheet", str, None, "The worksheet to read, where a workbook has several tables.", per_dataset=True
+)
+LAYER = Option("layer", str, None, "The layer of an AnnData to read in place of X.", per_dataset=True)
+DUPLICATES = Option(
+    "duplicates",
+    str,
+    None,
+    "How to combine rows that have the same ID. Left out, repeated IDs are an error.",
+    choices=("mean", "median", "first"),
+)
+TIME_COLUMN = Option(
+    "time_column",
+    str,
+    None,
+    "The column of times in the sample sheet or AnnData. Left out, one named like time, minute or hour.",
+)
+EXPERIMENT_COLUMN = Option(
+    "experiment_column",
+    str,
+    None,
+    "The column of experiments in the sample sheet or AnnData: several joined by commas, or none for a "
+    "single experiment. Left out, one named like experiment, strain or condition.",
+)
+SHARED_ONLY = Option("shared_only", bool, False, "Keep only the items that every file has.")
+AXIS = Option(
+    "axis",
+    str,
+    None,
+    "The axis that holds the items: var for genes, obs for samples. Left out, it follows from the data.",
+    choices=("obs", "var"),
+)
+
+TIMECOURSE_OPTIONS = (
+    TIME_COLUMN,
+    EXPERIMENT_COLUMN,
+    DUPLICATES,
+    SHARED_ONLY,
+    ITEMS,
+    ID_COLUMN,
+    IGNORE_COLUMNS,
+    DECIMAL,
+    WORKSHEET,
+    LAYER,
+)
+DATASET_OPTIONS = (*TIMECOURSE_OPTIONS, AXIS)
