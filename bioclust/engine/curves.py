@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from bioclust.engine import vector_math
 from bioclust.engine.arrays import Floats, Ints
 from bioclust.engine.jit import inlined
 
@@ -40,7 +41,16 @@ def log_constant(cells: float, log_det: float, shape: float, scale: float) -> fl
 @inlined
 def log_fit(cells: float, residual: float, shape: float, scale: float) -> float:
     """The rest of it (Heard et al., Eq. 10), where ``residual`` is Σ|y|² − Σ λw² / (1 + nλ)."""
-    return -(shape + cells / 2) * math.log(scale + max(residual, 0.0) / 2)
+    return -(shape + cells / 2) * vector_math.log(scale + (residual if residual > 0 else 0.0) / 2)
+
+
+@inlined
+def explained(size: int, sums: Floats, eigenvalues: Floats) -> float:
+    """Σ λw² / (1 + nλ): how much of a cluster's sum of squares its mean accounts for."""
+    result = 0.0
+    for j in range(len(sums)):
+        result += eigenvalues[j] * sums[j] * sums[j] / (1 + size * eigenvalues[j])
+    return result
 
 
 @inlined
@@ -49,10 +59,9 @@ def log_marginal(
 ) -> float:
     """The log marginal likelihood of a cluster of ``size`` complete profiles, from its rotated ``sums``."""
     log_det = 0.0
-    residual = sum_squares
     for j in range(len(sums)):
         log_det += math.log1p(size * eigenvalues[j])
-        residual -= eigenvalues[j] * sums[j] * sums[j] / (1 + size * eigenvalues[j])
+    residual = sum_squares - explained(size, sums, eigenvalues)
     cells = size * len(sums)
     return log_constant(cells, log_det, shape, scale) + log_fit(cells, residual, shape, scale)
 

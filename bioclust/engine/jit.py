@@ -32,8 +32,16 @@ def _fingerprint(path: Path) -> bytes:
     return digest.digest()
 
 
-def _compile(function: Callable[..., Any], **options: Any) -> Any:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=_FAST_MATH, **options)(function)
+def _jit(function: Callable[..., Any], **options: Any) -> Any:
+    dispatcher = numba.njit(error_model="numpy", fastmath=_FAST_MATH, **options)(function)
+    # Numba would compile the function again for each constant that a kernel passes to it.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(numba.types.unliteral, args)), kws)
+    return dispatcher
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    dispatcher = _jit(function, nogil=True, **options)
     # Numba raises RuntimeError where no folder is writable; kernels are then compiled in each process.
     with contextlib.suppress(RuntimeError):
         cache = FunctionCache(function)
@@ -45,21 +53,19 @@ def _compile(function: Callable[..., Any], **options: Any) -> Any:
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that runs without the GIL, and cache it on disk."""
-    return _compile(function, no_cfunc_wrapper=True)
+    return _cached(function, no_cfunc_wrapper=True)
 
 
 def lean_kernel(function: Callable[..., Any]) -> Any:
     """Compile a kernel that allocates nothing, and so needs no reference counts on its arrays."""
-    return _compile(function, _nrt=False)
+    return _cached(function, _nrt=False)
+
+
+def subroutine(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile a function that allocates nothing and that only kernels call. Its callers' cache holds it."""
+    return _jit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """Compile a small helper that only kernels call, into the body of each caller."""
-    return numba.njit(
-        error_model="numpy",
-        fastmath=_FAST_MATH,
-        forceinline=True,
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-        _nrt=False,
-    )(function)
+    """Compile a small `subroutine` into the body of each caller."""
+    return subroutine(function, forceinline=True)

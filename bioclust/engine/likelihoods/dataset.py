@@ -1,0 +1,47 @@
+"""What goes into a likelihood's ``prepare`` function, and what comes out."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from bioclust.engine.arrays import Floats, Ints
+from bioclust.engine.likelihoods.protocol import Likelihood
+
+
+@dataclasses.dataclass(frozen=True)
+class Dataset:
+    """Items x features, dense or sparse, with NaN where missing. Every item has at least one value."""
+
+    values: Any
+    times: Floats | None = None
+    experiments: Ints | None = None
+
+    def dense(self) -> Floats:
+        """A copy of the values."""
+        values = self.values.toarray() if sparse.issparse(self.values) else self.values
+        return np.array(values, dtype=float, order="C")
+
+    def compressed(self) -> sparse.csr_array:
+        """A copy of the values that holds exactly the cells that are not zero."""
+        values = sparse.csr_array(self.values, dtype=float, copy=True)
+        values.sum_duplicates()
+        values.eliminate_zeros()
+        return values
+
+
+class Prepared(NamedTuple):
+    likelihood: Likelihood
+    #: Every setting as it was resolved; given back to ``prepare``, they make the same likelihood.
+    priors: dict[str, Any]
+    #: Items x anything, dense or sparse: near rows are likely to share a cluster. Only proposals use it.
+    coordinates: Any
+
+
+def standardised(values: Floats) -> Floats:
+    """Give each column mean 0 and standard deviation 1, or all zeros where it is constant."""
+    masked = np.ma.masked_invalid(values)
+    varies = (masked.max(axis=0) > masked.min(axis=0)).filled(False)
+    scale = np.where(varies, masked.std(axis=0).filled(1.0), np.inf)
+    return (values - masked.mean(axis=0).filled(0.0)) / scale

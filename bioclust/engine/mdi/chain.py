@@ -1,0 +1,102 @@
+"""A running chain: it owns the memory that the kernels work in."""
+
+import numpy as np
+
+from bioclust.engine.arrays import Floats
+from bioclust.engine.draws import Stream
+from bioclust.engine.mdi import sweep
+from bioclust.engine.mdi.coupling import Coupling
+from bioclust.engine.mdi.problem import Problem, Snapshot
+from bioclust.engine.mdi.state import Chain, LabelPair
+
+
+def schedule(**counts: float) -> Floats:
+    """How often to make each of `sweep.MOVES`; those not named are left out."""
+    return np.array([counts.pop(move, 0) for move in sweep.MOVES], float)
+
+
+def default_schedule(datasets: int) -> Floats:
+    return schedule(
+        item=1,
+        split_merge=8,
+        relabel=1,
+        alpha=1,
+        phi=datasets,
+        joint_item=1,
+        joint_relabel=4,
+        joint_split_merge=4,
+    )
+
+
+class Sampler:
+    def __init__(self, problem: Problem, snapshot: Snapshot) -> None:
+        datasets, items = problem.rows.shape
+        labels = problem.components
+        self._generator = np.random.PCG64()
+        self._generator.state = snapshot.generator  # type: ignore[assignment]
+        self.likelihoods = [
+            likelihood.for_chain(labels + 5, latent)
+            for likelihood, latent in zip(problem.likelihoods, snapshot.latent, strict=True)
+        ]
+        self.chain = Chain(
+            stream=Stream.of(self._generator),
+            models=np.array([likelihood.entry_points() for likelihood in self.likelihoods], np.int64),
+            rows=problem.rows,
+            classes=problem.classes,
+            neighbours=problem.neighbours,
+            alpha_prior=np.array(problem.alpha_prior, float),
+            phi_prior=np.array(problem.phi_prior, float),
+            coupling=Coupling.of(snapshot.weights, snapshot.phi),
+            alpha=np.array(snapshot.alpha, float),
+            labels=np.array(snapshot.labels, np.int64),
+            sizes=np.zeros((datasets, labels), np.int64),
+            occupied=np.zeros(datasets, np.int64),
+            order=np.tile(np.arange(labels), (datasets, 1)),
+            places=np.tile(np.arange(labels), (datasets, 1)),
+            slots=np.tile(4 + np.arange(labels + 1), (datasets, 1)),
+            spares=np.tile(np.arange(4).reshape(2, 2), (datasets, 1, 1)),
+            unclustered=np.zeros(datasets),
+            power=np.ones(1),
+            log_shares=np.zeros(labels),
+            shares=np.zeros(labels),
+            log_boosts=np.log1p(snapshot.phi),
+            work=np.zeros((3, labels + 1)),
+            table=np.empty((min(labels, items), labels)),
+            group=np.zeros(datasets, np.int64),
+            members=np.zeros(items + 1, np.int64),
+            sides=np.zeros((2, datasets, items), np.int64),
+            fits=np.zeros(datasets),
+            tuples=np.zeros((2, datasets), np.int64),
+            pair=LabelPair(
+                proposed=np.zeros((2, datasets), np.int64),
+                sizes=np.zeros((2, datasets), np.int64),
+                saved=np.zeros((2, datasets)),
+                sums=np.zeros(datasets),
+                step=np.zeros(datasets),
+                factor=np.zeros((datasets, datasets)),
+                coefficients=np.zeros(2**datasets),
+            ),
+            leanings=np.zeros(items),
+            picks=np.zeros((2, labels + 1), np.int64),
+        )
+        sweep.load(self.chain)
+
+    def run(self, moves: Floats, powers: Floats) -> None:
+        """Make one sweep for each power of the likelihood; a power of 1 leaves the posterior unchanged."""
+        sweep.sweep(self.chain, moves, powers)
+
+    def log_likelihood(self) -> Floats:
+        result = np.empty(len(self.likelihoods))
+        sweep.log_likelihood(self.chain, result)
+        return result
+
+    def snapshot(self) -> Snapshot:
+        """The state as it stands. It shares the sampler's arrays."""
+        return Snapshot(
+            self.chain.labels,
+            self.chain.coupling.weights,
+            self.chain.alpha,
+            self.chain.coupling.phi,
+            tuple(likelihood.latent_values() for likelihood in self.likelihoods),
+            dict(self._generator.state),
+        )

@@ -1,0 +1,83 @@
+"""A sweep: every move, in the order in which they are made."""
+
+from bioclust.engine import draws
+from bioclust.engine.arrays import Floats
+from bioclust.engine.jit import inlined, lean_kernel
+from bioclust.engine.likelihoods import protocol
+from bioclust.engine.mdi import coupling, state
+from bioclust.engine.mdi.joint_cluster import relabel_jointly, split_merge_jointly
+from bioclust.engine.mdi.joint_item import move_items_jointly
+from bioclust.engine.mdi.phi import update_phi
+from bioclust.engine.mdi.relabel import relabel
+from bioclust.engine.mdi.single_item import move_items
+from bioclust.engine.mdi.split_merge import split_merge
+from bioclust.engine.mdi.state import Chain
+from bioclust.engine.mdi.weights import draw_weights, integrate_weights, update_alpha
+from bioclust.engine.struct import call
+
+#: A schedule says how often, on average, each of these is made in a sweep, or in each dataset's turn.
+MOVES = ("item", "split_merge", "relabel", "alpha", "phi", "joint_item", "joint_relabel", "joint_split_merge")
+ITEM, SPLIT_MERGE, RELABEL, ALPHA, PHI, JOINT_ITEM, JOINT_RELABEL, JOINT_SPLIT_MERGE = range(len(MOVES))
+
+
+@inlined
+def _times(chain: Chain, mean: float) -> int:
+    return int(mean + draws.uniform(chain.stream))
+
+
+@lean_kernel
+def load(chain: Chain) -> None:
+    """Work out all that follows from the labels, the weights and φ."""
+    for k in range(len(chain.labels)):
+        for item in range(chain.labels.shape[1]):
+            state.join(chain, k, item, chain.labels[k, item], False)
+        for place in range(chain.occupied[k]):
+            state.model_settle(chain, k, chain.slots[k, place])
+    coupling.update_links(chain.coupling, 0)
+    coupling.update_overlaps(chain.coupling)
+    coupling.update_totals(chain.coupling, 0)
+
+
+@lean_kernel
+def sweep(chain: Chain, schedule: Floats, powers: Floats) -> None:
+    """Make one sweep for each power of the likelihood."""
+    datasets = len(chain.labels)
+    for step in range(len(powers)):
+        chain.power[0] = powers[step]
+        for k in range(datasets):
+            integrate_weights(chain, k)
+            for _ in range(_times(chain, schedule[ITEM])):
+                move_items(chain, k)
+            for _ in range(_times(chain, schedule[SPLIT_MERGE])):
+                split_merge(chain, k)
+            for _ in range(_times(chain, schedule[RELABEL])):
+                relabel(chain, k)
+            for _ in range(_times(chain, schedule[ALPHA])):
+                update_alpha(chain, k)
+            draw_weights(chain, k)
+            slots = chain.slots[k][: chain.occupied[k]]
+            for place in range(len(slots)):
+                if draws.uniform(chain.stream) < 0.25:
+                    state.model_settle(chain, k, slots[place])
+            if chain.models[k, protocol.ADAPT] and powers[step] == 1:
+                chain.unclustered[k] = call(
+                    chain.models[k, protocol.ADAPT], (chain.models[k, -1], slots, chain.stream)
+                )
+        if datasets > 1:
+            for _ in range(_times(chain, schedule[PHI])):
+                k = draws.index(chain.stream, datasets)
+                update_phi(chain, k, (k + 1 + draws.index(chain.stream, datasets - 1)) % datasets)
+            for _ in range(_times(chain, schedule[JOINT_ITEM])):
+                move_items_jointly(chain)
+            for _ in range(_times(chain, schedule[JOINT_RELABEL])):
+                relabel_jointly(chain)
+            for _ in range(_times(chain, schedule[JOINT_SPLIT_MERGE])):
+                split_merge_jointly(chain)
+
+
+@lean_kernel
+def log_likelihood(chain: Chain, result: Floats) -> None:
+    for k in range(len(result)):
+        result[k] = chain.unclustered[k]
+        for place in range(chain.occupied[k]):
+            result[k] += state.model_evidence(chain, k, chain.slots[k, place])

@@ -1,0 +1,86 @@
+"""Each move leaves the enumerated posterior unchanged."""
+
+import dataclasses
+import functools
+import itertools
+
+import numpy as np
+import pytest
+from mdi.truth import CASES, posterior
+
+from bioclust.engine.mdi.chain import Sampler, schedule
+from bioclust.engine.mdi.problem import Problem, Snapshot
+
+COMPONENTS, SWEEPS, BATCHES = 3, 12_000, 40
+ALPHA = np.array([1.5, 2.5, 2.0])
+PHI = np.array([[0, 3.0, 0.5], [3.0, 0, 2.0], [0.5, 2.0, 0]])
+ALL = (0, 1, 2, 3)
+#: Likelihoods, the items that each measured, and the first one's known classes.
+PROBLEMS = {
+    "curves and levels": (("gp", "categorical"), (ALL, (0, 1, 3)), (-1, -1, -1, -1)),
+    "words and mvn": (("bag_of_words", "mvn"), (ALL, ALL), (-1, -1, -1, -1)),
+    "three datasets": (("gaussian", "spline", "binary"), ((0, 1, 2), (0, 2), (0, 1, 2)), (-1, -1, -1)),
+    "selected features": (("gaussian selecting", "categorical selecting"), (ALL, ALL), (-1, -1, -1, -1)),
+    "known classes": (("gaussian", "binary"), (ALL, ALL), (0, -1, 0, 1)),
+}
+# No move but the first reaches every state alone, so each gets an occasional single-item sweep.
+MOVES = {
+    "item": {"item": 1},
+    "split_merge": {"item": 0.15, "split_merge": 4},
+    "relabel": {"item": 0.5, "relabel": 2},
+    "joint_item": {"item": 0.4, "joint_item": 3},
+    "joint_relabel": {"item": 0.4, "joint_relabel": 6},
+    "joint_split_merge": {"item": 0.3, "joint_split_merge": 12},
+}
+
+
+def invariants(states):
+    """Which pairs of labels are equal, and how many clusters each dataset has."""
+    flat = states.reshape(len(states), -1)
+    equal = [flat[:, a] == flat[:, b] for a, b in itertools.combinations(range(flat.shape[1]), 2)]
+    clusters = (np.diff(np.sort(states, axis=2), axis=2) > 0).sum(axis=2)
+    return np.column_stack([*equal, clusters, (states == states[:, :1]).all(axis=1).sum(axis=1)]).astype(
+        float
+    )
+
+
+@functools.cache
+def build(name):
+    names, measured, known = PROBLEMS[name]
+    rows, classes = np.full((2, len(names), len(known)), -1)
+    classes[0] = known
+    for k, items in enumerate(measured):
+        rows[k, list(items)] = np.arange(len(items))
+    prepared = [
+        CASES[each].prepare(CASES[each].values[list(items)])
+        for each, items in zip(names, measured, strict=True)
+    ]
+    problem = Problem.of(prepared, rows, COMPONENTS, classes=classes)
+    alpha, phi = ALPHA[: len(names)], PHI[: len(names), : len(names)]
+    start = dataclasses.replace(Snapshot.first(problem, np.random.SeedSequence(1)), alpha=alpha, phi=phi)
+    states, probability = posterior(names, measured, classes, COMPONENTS, alpha, phi)
+    return problem, start, probability @ invariants(states)
+
+
+def largest_z_score(name, moves, power=1.0, sweeps=SWEEPS):
+    problem, start, expected = build(name)
+    sampler, counts, powers = Sampler(problem, start), schedule(**moves), np.array([power])
+    sampler.run(counts, np.full(100, power))
+    states = np.empty((sweeps, *start.labels.shape), int)
+    for state in states:
+        sampler.run(counts, powers)
+        state[:] = sampler.chain.labels
+    means = invariants(states).reshape(BATCHES, -1, len(expected)).mean(axis=1)
+    # The floor is the Monte Carlo error of the enumeration's own average over the weights.
+    error = np.hypot(means.std(axis=0, ddof=1) / np.sqrt(BATCHES), 0.001)
+    return np.max(np.abs(means.mean(axis=0) - expected) / error)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+@pytest.mark.parametrize("move", MOVES)
+def test_move_keeps_the_posterior(name, move):
+    assert largest_z_score(name, MOVES[move]) < 4.5
+
+
+def test_the_check_notices_a_sampler_with_the_wrong_target():
+    assert largest_z_score("curves and levels", MOVES["split_merge"], power=0.8) > 4.5
