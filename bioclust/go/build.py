@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from goatools.evidence_codes import EvidenceCodes
 
-from bioclust.engine.arrays import Bools, Ints
 from bioclust.go.names import index_names
 from bioclust.go.ontology import NAMESPACES, GeneOntology, incidence
 from bioclust.messages import InputError, logger
@@ -34,7 +33,8 @@ def build(
     """Assemble the tables that `bioclust.io.go_from_tables` describes; ``source`` names the annotations."""
     terms = _text(terms, "terms", ("id", "name", "namespace"), ("replaced_by",))
     parents = _text(parents, "parents", ("id", "parent"), ("relation",))
-    annotations = _text(annotations, "annotations", ANNOTATION_COLUMNS[:2], ANNOTATION_COLUMNS[2:])
+    listed = _text(annotations, "annotations", ANNOTATION_COLUMNS[:2], ANNOTATION_COLUMNS[2:])
+    annotations = listed[listed["term"] != ""]
     if annotations.empty:
         raise InputError(f"There are no annotations in {source}.")
 
@@ -59,7 +59,8 @@ def build(
     }
     _report(summary, source)
 
-    rows, genes = pd.factorize(annotations["gene"], sort=True)
+    genes = pd.Index(sorted(set(listed["gene"])))
+    rows = genes.get_indexer(annotations["gene"])
     direct = incidence(rows[kept], columns[kept], (len(genes), len(live)))
     edges = parents[parents["relation"].isin(_UPWARDS)]
     child, parent = _look_up(edges["id"], column_of), _look_up(edges["parent"], column_of)
@@ -67,7 +68,7 @@ def build(
     namespace = np.append(live["namespace"].to_numpy(), ["", ""])  # the places of _UNKNOWN and _ROOT
     within = namespace[child] == namespace[parent]
     upwards = incidence(child[within], parent[within], (len(live), len(live)))
-    return GeneOntology(live, upwards, genes, direct, *index_names(annotations, genes), summary)
+    return GeneOntology(live, upwards, genes, direct, *index_names(listed, genes), summary)
 
 
 def _text(frame: pd.DataFrame, name: str, needed: tuple[str, ...], optional: tuple[str, ...]) -> pd.DataFrame:
@@ -108,7 +109,7 @@ def _index_terms(terms: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
     return live, column_of
 
 
-def _look_up(ids: pd.Series, column_of: dict[str, int]) -> Ints:
+def _look_up(ids: pd.Series, column_of: dict[str, int]) -> np.ndarray:
     return np.array([column_of.get(each, _UNKNOWN) for each in ids.tolist()], dtype=np.int64)
 
 
@@ -116,7 +117,7 @@ def _words(text: str, separator: str) -> set[str]:
     return set(text.upper().replace(separator, " ").split())
 
 
-def _has_evidence(codes: pd.Series, keep: str | None, drop: str | None, source: str) -> Bools:
+def _has_evidence(codes: pd.Series, keep: str | None, drop: str | None, source: str) -> np.ndarray:
     wanted, unwanted = _words(keep or "", ","), _words(drop or "", ",")
     if not wanted | unwanted:
         return np.ones(len(codes), bool)

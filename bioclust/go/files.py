@@ -25,8 +25,10 @@ from bioclust.messages import InputError
 
 MAX_ANNOTATIONS = 5_000_000
 GO_ID = re.compile(r"GO:\d+")
-_OBO_TAGS = ("id:", "name:", "namespace:", "default-namespace:", "alt_id:", "is_a:", "relationship:")
-_OBO_TAGS += ("is_obsolete:", "replaced_by:")
+_OBO_TAGS = (
+    *("id:", "name:", "namespace:", "default-namespace:", "is_a:", "relationship:"),
+    *("alt_id:", "is_obsolete:", "replaced_by:"),
+)
 
 #: The cells of one line, in the order of `ANNOTATION_COLUMNS`.
 Row = tuple[str, ...]

@@ -7,12 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from bioclust.engine.arrays import Ints
-
 NAMESPACES = ("bp", "mf", "cc")
 
 
-def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> csr_array:
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
     """A Boolean matrix that is true at the given places, leaving out those with a negative index."""
     known = (rows >= 0) & (columns >= 0)
     return csr_array((np.ones(known.sum(), bool), (rows[known], columns[known])), shape=shape)

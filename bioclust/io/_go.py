@@ -7,6 +7,9 @@ import pandas as pd
 from bioclust.go.build import build
 from bioclust.go.files import annotation_format, read_annotations, read_obo
 from bioclust.go.ontology import GeneOntology
+from bioclust.io._go_tables import read_gene_terms
+from bioclust.io._text import first_bytes
+from bioclust.messages import InputError
 from bioclust.options.option import takes
 from bioclust.options.validate import EVIDENCE_FILTERS, GO_READING
 
@@ -34,8 +37,12 @@ def read_go(
     {options}
     """
     path = Path(annotations)
+    for each in (Path(obo), path):
+        first_bytes(each)  # refuses what is missing, or cannot be read twice
     kind = annotation_format(path)
-    table = read_annotations(path, kind, taxon)
+    if taxon is not None and kind not in ("GAF", "gene2go"):
+        raise InputError(f"{path} names no organisms, as GAF and gene2go do. Leave out taxon (--taxon).")
+    table = read_annotations(path, kind, taxon) if kind else read_gene_terms(path)
     return build(*read_obo(Path(obo)), table, evidence, exclude_evidence, str(path))
 
 

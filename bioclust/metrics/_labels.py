@@ -101,7 +101,7 @@ def _table_columns(table: pd.DataFrame) -> list[_Column]:
     columns = []
     for name in names:
         # In MDI's table, a gene has no label only where the dataset did not measure it.
-        analysed = (np.array(as_text(table[name])) != "") | ("consensus" not in table)
+        analysed = (np.array(as_text(table[name])) != "") | ("consensus" not in names[1:])
         rows = table[analysed]
         columns.append(_Column(name, ids[analysed], rows.get("name"), rows[name]))
     return columns
