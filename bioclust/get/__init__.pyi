@@ -1,0 +1,12 @@
+from ._cocluster import cluster_summary as cluster_summary
+from ._cocluster import cocluster_summary as cocluster_summary
+from ._cocluster import correlations as correlations
+from ._cocluster import curves as curves
+from ._cocluster import cut_tree as cut_tree
+from ._cocluster import linkage as linkage
+from ._cocluster import log_posterior as log_posterior
+from ._cocluster_profiles import cross_correlations as cross_correlations
+from ._cocluster_profiles import profiles as profiles
+from ._select import cross_validation as cross_validation
+from ._select import experiment_groups as experiment_groups
+from ._select import experiment_linkage as experiment_linkage

@@ -1,0 +1,50 @@
+"""The results of choosing which experiments belong together."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from bioclust.engine.arrays import Floats, Ints
+from bioclust.get._cocluster import stored_result
+
+
+def _groups(stored: Any, numbers: Ints) -> list[list[str]]:
+    return [np.asarray(stored["experiments"])[numbers == n].tolist() for n in np.unique(numbers)]
+
+
+def experiment_groups(adata: AnnData, *, key: str = "select_experiments") -> list[list[str]]:
+    """The grouping that cross-validation chose, as `bioclust.tl.cocluster` takes it in ``groups``."""
+    stored = stored_result(adata, key, "select_experiments")
+    return _groups(stored, stored["groupings"][0])
+
+
+def cross_validation(adata: AnnData, *, key: str = "select_experiments") -> pd.DataFrame:
+    """Log predictive densities, laid out as in Table 1 of Heard et al.
+
+    There is a row for each fold, named by the time left out (or the times, on unequal grids), and a last row
+    ``mean``. There is a column for each grouping, such as ``a+b | c``, and the best comes first.
+    """
+    stored = stored_result(adata, key, "select_experiments")
+    held_out = stored["held_out"]
+    shared = (held_out.groupby("fold")["time"].nunique() == 1).all()
+    rows = [
+        f"{fold['time'].iloc[0]:.10g}"
+        if shared
+        else ", ".join(
+            f"{name} {time:.10g}" for name, time in zip(fold["experiment"], fold["time"], strict=True)
+        )
+        for _, fold in held_out.groupby("fold")
+    ]
+    columns = [" | ".join(map("+".join, _groups(stored, numbers))) for numbers in stored["groupings"]]
+    scores = np.vstack([stored["scores"].T, stored["scores"].mean(axis=1)])
+    return pd.DataFrame(scores, pd.Index([*rows, "mean"], name="left_out"), columns)
+
+
+def experiment_linkage(adata: AnnData, *, key: str = "select_experiments") -> Floats:
+    """The tree of the experiments as a SciPy linkage, one of whose cuts is the chosen grouping.
+
+    Its leaves are the experiments sorted by name, as in ``uns[key]["experiments"]``, and heights are ranks.
+    """
+    return np.array(stored_result(adata, key, "select_experiments")["linkage"])

@@ -1,0 +1,156 @@
+"""Co-clustering time courses."""
+
+import warnings
+from collections.abc import Sequence
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+
+from bioclust.engine.cocluster.courses import Priors
+from bioclust.engine.cocluster.fit import fit
+from bioclust.engine.cocluster.search import Search
+from bioclust.engine.cocluster.selection import Grouping
+from bioclust.io._words import some
+from bioclust.messages import BioclustWarning, InputError, logger
+from bioclust.options.cocluster import FOLDS, PRIORS, SEARCH, SELECT
+from bioclust.options.option import takes
+from bioclust.options.preprocessing import CENTRE
+from bioclust.options.run import JOBS
+from bioclust.runtime import Seed, resolve_seed
+from bioclust.tl._cocluster_data import Job, Study, read_study, writable
+from bioclust.tl._cocluster_store import drop_result, store_group
+from bioclust.tl._select import cross_validate
+
+
+@takes(SELECT, FOLDS, CENTRE, *SEARCH, *PRIORS, JOBS)
+def cocluster(
+    adata: AnnData,
+    *,
+    groups: Sequence[Sequence[str] | str] | None = None,
+    select: bool = False,
+    folds: int | None = None,
+    centre: bool | None = None,
+    algorithm: str = "refined",
+    rounds: int = 20,
+    steps: int = 10_000,
+    noise_shape: float = 0.001,
+    noise_scale: float | None = None,
+    wishart_df: float | None = None,
+    wishart_scale: float = 0.1,
+    raw_time: bool = False,
+    jobs: int | None = None,
+    client: Any = None,
+    layer: str | None = None,
+    rng: Seed = None,
+    key_added: str = "cocluster",
+    copy: bool = False,
+) -> AnnData | None:
+    """Cluster genes by their time courses in one or more experiments (Heard et al. 2005).
+
+    The genes of a cluster share a linear spline in each experiment, and a noise variance. The number of
+    clusters, and the correlation between the experiments, are learnt from the data.
+
+    Parameters
+    ----------
+    adata
+        Samples x genes, with ``obs["experiment"]`` and ``obs["time"]``. Repeated times are replicates, and
+        NaN is missing.
+    groups
+        Lists of experiments; each list gets a clustering of its own. Left out, all are clustered together.
+    {options}
+    client
+        A ``dask.distributed`` client, whose workers then do the fits.
+    layer
+        The layer to use in place of ``X``.
+    rng
+        Seed or generator. Left out, a seed is drawn, logged and stored.
+    key_added
+        The key of the result.
+    copy
+        Return a changed copy, and leave ``adata`` alone.
+
+    Returns
+    -------
+    None, or the copy. Sets these slots, which the functions of `bioclust.get` read:
+
+    ``var[key_added]``, ``var[key_added + "_probability"]``
+        Each gene's cluster, from "1" for the largest, and its probability of belonging there. Both are empty
+        for a gene with no values. With several groups the columns start with ``key_added + "_1"`` and so on.
+    ``uns[key_added]``
+        The settings, and each group's tree, curves, Σ and q.
+    ``uns["select_experiments"]``
+        With ``select``, as from `select_experiments`. Any other ``key_added`` is put before that key.
+
+    Examples
+    --------
+    >>> import bioclust as bc
+    >>> adata = bc.datasets.simulate_timecourses(120, 4, signal=2)
+    >>> bc.tl.cocluster(adata, rng=0)
+    >>> adata.var["cocluster"].nunique()
+    4
+    """
+    if select and groups is not None:
+        raise InputError("Give either groups or select, which chooses them.")
+    if folds is not None and not select:
+        raise InputError("folds (--folds) belongs to the cross-validation: add select (--select).")
+    priors = Priors(noise_shape, noise_scale, wishart_df, wishart_scale, raw_time)
+    study = read_study(adata, layer, centre)
+    job = Job(study, priors, Search(algorithm, rounds, steps), resolve_seed(rng), layer, jobs, client)
+    grouping, selection = _grouping(study, groups), None
+    if select and len(study.names) > 1:
+        grouping, selection = cross_validate(job, folds)
+    elif select:
+        logger.info("There is one experiment, so there is no grouping to choose.")
+
+    logger.info("Co-clustering %s genes x %d samples.", f"{len(study.genes):,}", len(study.times))
+    with job.workers(len(grouping)) as (run, pulse):
+        courses = [study.courses(group, priors, pulse) for group in grouping]
+        fits = list(run(fit, courses, repeat(job.search), repeat(job.seed)))
+
+    adata = writable(adata, copy)
+    drop_result(adata, key_added)
+    record = job.record(select=select, folds=folds) | {"groups": {}}
+    if selection is not None:
+        record["selection"] = (
+            "select_experiments" if key_added == "cocluster" else f"{key_added}_select_experiments"
+        )
+        adata.uns[record["selection"]] = selection
+    for number, parts in enumerate(zip(grouping, courses, fits, strict=True), 1):
+        column = key_added if len(grouping) == 1 else f"{key_added}_{number}"
+        record["groups"][str(number)] = stored = store_group(adata, column, study, *parts)
+        _report(stored, adata, rounds)
+    adata.uns[key_added] = record
+    return adata if copy else None
+
+
+def _grouping(study: Study, groups: Sequence[Sequence[str] | str] | None) -> Grouping:
+    if groups is None:
+        return (tuple(range(len(study.names))),)
+    lists = [
+        [str(name) for name in np.atleast_1d(group)]
+        for group in ([groups] if isinstance(groups, str) else groups)
+    ]
+    named = [name for group in lists for name in group]
+    if unknown := sorted(set(named) - set(study.names)):
+        raise InputError(
+            f"groups names {some(unknown)}, but the experiments are {some(study.names.tolist())}."
+        )
+    if not lists or not all(lists) or len(set(named)) < len(named):
+        raise InputError(
+            f"groups must be lists of experiments, none empty and none sharing one, not {lists}."
+        )
+    return tuple(sorted(tuple(np.searchsorted(study.names, sorted(group)).tolist()) for group in lists))
+
+
+def _report(stored: dict[str, Any], adata: AnnData, rounds: int) -> None:
+    name = stored["name"]
+    logger.info("%s: %d clusters after %d rounds.", name, stored["n_clusters"], len(stored["rounds"]))
+    if len(empty := adata.var_names[adata.var[stored["column"]].isna()]):
+        logger.info("%s: %d genes have no values, and so no cluster: %s.", name, len(empty), some(empty))
+    if rounds and not stored["settled"]:
+        message = (
+            f"{name}: the experiments' covariance had not settled after {rounds} rounds; raise --rounds."
+        )
+        warnings.warn(message, BioclustWarning, stacklevel=4)

@@ -1,0 +1,145 @@
+"""Choosing which experiments belong together."""
+
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from tqdm.auto import tqdm
+
+from bioclust.engine.arrays import Bools, Floats
+from bioclust.engine.cocluster.courses import Priors
+from bioclust.engine.cocluster.search import Search
+from bioclust.engine.cocluster.selection import Group, Grouping, held_out_score, make_folds, select
+from bioclust.messages import InputError, logger
+from bioclust.options.cocluster import FOLDS, PRIORS, SEARCH
+from bioclust.options.option import takes
+from bioclust.options.preprocessing import CENTRE
+from bioclust.options.run import JOBS
+from bioclust.runtime import Seed, resolve_seed
+from bioclust.tl._cocluster_data import Job, read_study, writable
+
+
+@takes(FOLDS, CENTRE, *SEARCH, *PRIORS, JOBS)
+def select_experiments(
+    adata: AnnData,
+    *,
+    folds: int | None = None,
+    centre: bool | None = None,
+    algorithm: str = "refined",
+    rounds: int = 20,
+    steps: int = 10_000,
+    noise_shape: float = 0.001,
+    noise_scale: float | None = None,
+    wishart_df: float | None = None,
+    wishart_scale: float = 0.1,
+    raw_time: bool = False,
+    jobs: int | None = None,
+    client: Any = None,
+    layer: str | None = None,
+    rng: Seed = None,
+    key_added: str = "select_experiments",
+    copy: bool = False,
+) -> AnnData | None:
+    """Find which experiments share their gene clusters, by cross-validation (Heard et al. 2005).
+
+    Each fold leaves out one interior time of every experiment, clusters each group of experiments on the
+    rest, and scores the log predictive density of what was left out. Up to five experiments every grouping is
+    scored; beyond that, groups are merged greedily.
+
+    Parameters
+    ----------
+    adata
+        Samples x genes, with ``obs["experiment"]`` and ``obs["time"]``. NaN is missing.
+    {options}
+    client
+        A ``dask.distributed`` client, whose workers then do the fits.
+    layer
+        The layer to use in place of ``X``.
+    rng
+        Seed or generator. Left out, a seed is drawn, logged and stored.
+    key_added
+        The key of the result.
+    copy
+        Return a changed copy, and leave ``adata`` alone.
+
+    Returns
+    -------
+    None, or the copy. Sets ``uns[key_added]``, which `bioclust.get.cross_validation`,
+    `bioclust.get.experiment_groups` and `bioclust.get.experiment_linkage` read.
+
+    Examples
+    --------
+    >>> import bioclust as bc
+    >>> adata = bc.datasets.simulate_timecourses(80, 5, n_experiments=2, groups=[[0], [1]], signal=2)
+    >>> bc.tl.select_experiments(adata, folds=2, rng=0)
+    >>> bc.get.experiment_groups(adata)
+    [['experiment1'], ['experiment2']]
+    """
+    priors = Priors(noise_shape, noise_scale, wishart_df, wishart_scale, raw_time)
+    study = read_study(adata, layer, centre)
+    job = Job(study, priors, Search(algorithm, rounds, steps), resolve_seed(rng), layer, jobs, client)
+    record = cross_validate(job, folds)[1]
+    adata = writable(adata, copy)
+    adata.uns[key_added] = record
+    return adata if copy else None
+
+
+def cross_validate(job: Job, most_folds: int | None) -> tuple[Grouping, dict[str, Any]]:
+    """Return the best grouping, and the entry for ``uns``."""
+    study = job.study
+    folds = make_folds(study.times, study.experiments, most_folds)
+    if not len(folds):
+        raise InputError(
+            "Choosing experiments leaves out interior times, so some experiment needs at least three times."
+        )
+    logger.info("Cross-validating groupings of %d experiments in %d folds.", len(study.names), len(folds))
+
+    def score_groups(groups: list[Group]) -> Floats:
+        count = len(groups) * len(folds)
+        with job.workers(count) as (run, pulse):
+            tasks = (
+                (study, g, fold, job.priors, job.search, job.seed, pulse)
+                for g, fold in product(groups, folds)
+            )
+            scores = tqdm(run(_score, tasks), total=count, unit="fit", disable=None, leave=False)
+            return np.reshape(list(scores), (len(groups), len(folds)))
+
+    scores, mergers = select(len(study.names), score_groups)
+    best = next(iter(scores))
+    logger.info("The best grouping is %s.", " | ".join("+".join(study.names[list(g)]) for g in best))
+    return best, job.record(folds=most_folds) | {
+        "groupings": np.array([_numbers(grouping) for grouping in scores]),
+        "scores": np.array(list(scores.values())),
+        "held_out": _held_out(job, folds),
+        "linkage": _linkage(mergers),
+    }
+
+
+def _score(task: tuple[Any, ...]) -> float:
+    # Each task cuts out its own data, so that those in the queue hold no copies.
+    study, group, fold, priors, search, seed, pulse = task
+    return held_out_score(study.courses(group, priors, pulse), fold[study.columns(group)], search, seed)
+
+
+def _numbers(grouping: Grouping) -> list[int]:
+    """Each experiment's group, from 1."""
+    return [n for _, n in sorted((e, n) for n, group in enumerate(grouping, 1) for e in group)]
+
+
+def _held_out(job: Job, folds: Bools) -> pd.DataFrame:
+    fold, column = np.nonzero(folds)
+    names = job.study.names[job.study.experiments[column]]
+    table = pd.DataFrame({"fold": fold + 1, "experiment": names, "time": job.study.times[column]})
+    return table.drop_duplicates(ignore_index=True)
+
+
+def _linkage(mergers: list[Grouping]) -> Floats:
+    nodes = list(mergers[0])
+    rows = []
+    for rank, (before, after) in enumerate(pairwise(mergers), 1):
+        (joined,) = set(after) - set(before)
+        rows.append([*sorted(map(nodes.index, set(before) - set(after))), rank, len(joined)])
+        nodes.append(joined)
+    return np.array(rows, float).reshape(-1, 4)
