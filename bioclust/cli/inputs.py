@@ -46,7 +46,7 @@ def _add_inputs(
         "files",
         nargs="+",
         metavar="FILE",
-        help=f"A table (TSV, CSV or xlsx), .h5ad or .h5mu. Each {part} is named after its file, or as NAME=FILE.",
+        help=f"A table (TSV, CSV, xlsx), .h5ad or .h5mu. NAME=FILE gives the {part} another name.",
     )
     parser.add_argument(
         "--samples",

@@ -77,18 +77,21 @@ def read_datasets(
         combine_repeated(source, duplicates)
     if items is None:
         require_clear_items(sources)
-    ids = join_items(sources, shared_only)
-    names = item_names(sources, ids)
-    name_features_apart(sources)
+    join_items(sources, shared_only)
+    return as_mudata(sources, axis)
 
+
+def as_mudata(sources: Sequence[Source], axis: str | None) -> MuData:
+    """A modality for each source, with the items on the shared axis."""
+    name_features_apart(sources)
     axis = axis or _shared_axis(sources)
     with quietly():
         modalities = {source.name: source.adata if axis == "obs" else source.adata.T for source in sources}
     container = next((source.container for source in sources if source.container is not None), None)
     mdata = make_mudata(modalities, ("obs", "var").index(axis), container)
     frame = getattr(mdata, axis)
-    if names is not None and "name" not in frame:
-        frame["name"] = names[ids.get_indexer(frame.index)]
+    if "name" not in frame and (names := item_names(sources, frame.index)) is not None:
+        frame["name"] = names
     return mdata
 
 
@@ -99,7 +102,8 @@ def require_clear_items(sources: Sequence[Source]) -> None:
     if all(share(a.headers, b.headers) >= share(a.ids, b.ids) > 0 for a, b in combinations(sources, 2)):
         raise InputError(
             f"The datasets share their columns ({some(sources[0].headers, 3)}) as fully as their rows "
-            f"({some(sources[0].ids, 3)}). Which are to be clustered? Say so with --items rows or --items columns."
+            f"({some(sources[0].ids, 3)}). Which are to be clustered? "
+            "Say so with --items rows or --items columns."
         )
 
 

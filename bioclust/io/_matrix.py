@@ -14,7 +14,7 @@ from bioclust.io._words import ANNOTATION_HEADER, ID_HEADER, MISSING, NAME_HEADE
 from bioclust.messages import InputError, logger
 
 FEW_LEVELS = 5
-_EXTRA_ROWS = re.compile(r"eweight|eorder|aid|units?")
+_EXTRA_ROWS = re.compile(r"eweight|eorder|units?")
 _TIME_ROW = re.compile(r"time(s|points?)?(min|h|hours?|minutes?|days?)?")
 _HTSEQ_ROWS = ("__no_feature", "__ambiguous", "__too_low_aQual", "__not_aligned", "__alignment_not_unique")
 
@@ -79,7 +79,7 @@ def _label(value: object) -> str:
 
 
 def _id_position(headers: list[str], top: pd.DataFrame, wanted: str | None, place: str) -> int:
-    """The first column, unless that is empty, counts the rows, or holds data while another is named as IDs."""
+    """The first column, unless it is empty, counts the rows, or holds data while the last holds IDs."""
     if wanted is not None:
         return find_column(headers, wanted, place)
     first = next((j for j, header in enumerate(headers) if header or top[j].any()), 0)
@@ -104,12 +104,12 @@ def _take_extra_rows(grid: Grid, key: int) -> list[str] | None:
     times = None
     while len(grid.body) > 1:
         row = grid.cells(grid.body[0])
-        label = row[key] or row[0]
-        if _TIME_ROW.fullmatch(plain(label)):
+        label = plain(row[key] or row[0])
+        tree = grid.header[0] == "GID" and row[0] in ("AID", "EWEIGHT")  # Elsewhere AID is a gene.
+        if _TIME_ROW.fullmatch(label):
             times = row
-        elif not (_EXTRA_ROWS.fullmatch(plain(label)) and (label != "AID" or grid.header[0] == "GID")):
-            if plain(row[0]) not in ("eweight", "aid") or key == 0:
-                break
+        elif not (tree or _EXTRA_ROWS.fullmatch(label)):
+            break
         del grid.body[0]
     return times
 
@@ -144,9 +144,9 @@ def _matrix(
     def refuse(j: int, bad: np.ndarray) -> InputError:
         i = int(bad.argmax())
         return InputError(
-            f"{row_place} {cells.index[i]} ({ids[i]!r}), column {headers[j]!r}: {str(cells[j].iloc[i])[:60]!r} "
-            "is not a finite number. Correct it, or write NA if it is missing. If the column is no data, "
-            "name it with --ignore-columns."
+            f"{row_place} {cells.index[i]} ({ids[i]!r}), column {headers[j]!r}: "
+            f"{some([cells[j].iloc[i]])} is not a finite number. Correct it, or write NA if it is missing. "
+            "If the column is no data, name it with --ignore-columns."
         )
 
     numbers, words, text = {}, {}, []

@@ -46,12 +46,12 @@ def choose_model(name: str, table: ItemTable, requested: str | None) -> str:
         values = table.observed()
         if values.min() < 0 or (values % 1).any():
             raise InputError(f"{name} has negative or fractional values, and bag_of_words needs counts.")
-    elif kind == "counts":
+    elif "counts" in (kinds := _kinds_by_experiment(table, kind)):
         raise InputError(
             f"{name} looks like raw counts, and the {model} model needs log values. Add --normalize "
             "(bioclust.pp.normalize), or --scale if they are scores that need no logarithm."
         )
-    elif kind == "intensities":
+    elif "intensities" in kinds:
         raise InputError(
             f"{name} spans orders of magnitude, and the {model} model needs log values. Add --normalize for "
             "estimated counts, --log for TPM or intensities, or --scale to do without a logarithm."
@@ -59,6 +59,14 @@ def choose_model(name: str, table: ItemTable, requested: str | None) -> str:
     if model in CURVE_MODELS:
         _check_times(name, table, model)
     return model
+
+
+def _kinds_by_experiment(table: ItemTable, overall: str) -> set[str]:
+    """One experiment of raw counts must not hide among others of log values."""
+    blocks = table.experiment_columns()
+    if len(blocks) == 1:
+        return {overall}
+    return {value_kind(ItemTable(table.values[:, b], table.items, table.features[b])) for b in blocks}
 
 
 def _default(name: str, table: ItemTable, kind: str) -> str:
@@ -72,8 +80,8 @@ def _default(name: str, table: ItemTable, kind: str) -> str:
         )
     if table.doubt:
         raise InputError(
-            f"{name}: {table.doubt}. Give the times in a sample sheet (--samples), or --model {name}=gaussian "
-            "if the columns are not times."
+            f"{name}: {table.doubt}. Give the times in a sample sheet (--samples), or "
+            f"--model {name}=gaussian if the columns are not times."
         )
     if table.times is not None and len(np.unique(table.times)) > 1:
         return "gp" if len(table.experiment_columns()) == 1 else "spline"

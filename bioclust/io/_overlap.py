@@ -28,9 +28,10 @@ def require_overlap(sources: Sequence[Source]) -> None:
         rest = [other for other in rest if other not in near]
     if rest:
         first, second = sources[0], rest[0]
+        count = len(set(first.ids) & set(second.ids))
         raise InputError(
-            f"{first.place} and {second.place} share only {len(set(first.ids) & set(second.ids))} IDs. The first "
-            f"has {some(first.ids, 3)}; the second has {some(second.ids, 3)}. {_likely_cause(first, second)}"
+            f"{first.place} and {second.place} share {count} IDs. The first has {some(first.ids, 3)}; "
+            f"the second has {some(second.ids, 3)}. {_likely_cause(first, second)}"
         )
 
 

@@ -95,7 +95,7 @@ def combine_repeated(source: Source, how: str | None) -> None:
 
 
 def name_features_apart(sources: Sequence[Source]) -> None:
-    """Make the features' names unique, as AnnData and MuData need; ``header`` keeps them as they were typed."""
+    """Make the features' names unique, as AnnData and MuData need; ``header`` keeps them as typed."""
     owners = Counter(header for source in sources for header in set(source.headers))
     for source in sources:
         headers = list(source.headers)

@@ -31,6 +31,7 @@ class Source:
     axis: str
     matrix: Matrix | None = None  # if it came from a table
     container: Any = None  # the MuData that it came from
+    transposed: bool = False
     unit: str = ""
     doubt: str = ""
 
@@ -151,7 +152,7 @@ def _from_table(name: str, place: str, data: Any, options: Mapping[str, Any], ig
     samples = genes_in_rows if transposed else samples_in_rows
     if transposed:
         matrix.time_row = None
-    return Source(name, place, adata, "obs" if samples else "var", matrix)
+    return Source(name, place, adata, "obs" if samples else "var", matrix, transposed=transposed)
 
 
 def _item_axis(

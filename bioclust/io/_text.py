@@ -70,7 +70,7 @@ def _worksheet_text(data: bytes, path: Path, wanted: str | None) -> str:
         if data.startswith(b"PK"):
             _require_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist), path)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not a workbook that can be read ({error}). Save it as TSV.") from None
     tables = [name for name, sheet in sheets.items() if sheet.width > 1 and sheet.height > 1]

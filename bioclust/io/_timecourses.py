@@ -52,11 +52,11 @@ def read_timecourses(
     Returns
     -------
     Samples x genes, with NaN where a value is missing. ``obs`` has ``experiment`` and ``time``, and is
-    ordered by them. ``var`` has ``name`` if the input had symbols, and ``uns`` has ``time_unit`` if it had one.
+    ordered by them. ``var`` has ``name`` if the input had symbols, and ``uns`` any ``time_unit``.
 
     Examples
     --------
-    >>> heat = pd.DataFrame({"1h": [2.5, 0.1], "0": [0.0, 0.0], "15min": [1.5, -0.2]}, index=["HSP12", "ACT1"])
+    >>> heat = pd.DataFrame({"1h": [2.5, 0.1], "0": [0.0, 0.0], "15min": [1.5, -0.2]}, ["HSP12", "ACT1"])
     >>> read_timecourses({"heat": heat}).obs["time"].tolist()
     [0.0, 15.0, 60.0]
     """
@@ -102,7 +102,7 @@ def _require_timecourse(source: Source, duplicates: str | None) -> None:
     if transposed:
         remedy = "Its rows do look like times: if the table is transposed, add --items columns."
     elif source.matrix is None:
-        remedy = f"Name the column of obs that has them (--time-column): {some(source.adata.var, 12)}. Or: {remedy}"
+        remedy = f"If one of {some(source.adata.var, 12)} has them, name it with --time-column. {remedy}"
     also = "" if duplicates or transposed else duplicates_problem(source)
     raise InputError(f"{source.place}: {reason}. {remedy} {also}".strip())
 

@@ -74,6 +74,8 @@ def parse_times(headers: Iterable[object]) -> Times | None:
         return None
     if not any(map(_is_marked, tokens)) and not _are_times(numbers, stems):
         return None
+    if {token["prefix"] for token in tokens} == {"X"} and sorted(numbers) == list(range(1, len(typed) + 1)):
+        raise AmbiguousTimes(f"{some(typed, 3)} could be times, or the names that R gives to unnamed columns")
     _refuse_renamed_replicates(tokens, stems, numbers, typed)
     values, unit = in_one_unit(numbers, [_unit(token) for token in tokens], typed)
     _refuse_unclear_stems(tokens, stems, values, typed)

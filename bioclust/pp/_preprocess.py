@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from bioclust.options.option import takes
-from bioclust.options.preprocessing import PREPROCESS_ONLY, PREPROCESSING
-from bioclust.pp import _steps
-from bioclust.pp._apply import apply
+from bioclust.options.preprocessing import PREPROCESSING
+from bioclust.pp import _reduce, _transform
+from bioclust.pp._apply import Step, apply
 
 
 @takes(*PREPROCESSING)
@@ -51,11 +51,16 @@ def preprocess(
     >>> adata.to_df()["HSP12"].tolist(), adata.uns["preprocessing"]["step"].tolist()
     ([0.0, 2.5], ['baseline', 'responsive'])
     """
-    given = locals()
-    asked = [option.name for option in PREPROCESSING if option is not PREPROCESS_ONLY]
-    steps = [(getattr(_steps, name), given[name]) for name in asked if _is_set(given[name])]
-    return apply(data, steps, datasets=preprocess_only, copy=copy)
-
-
-def _is_set(value: Any) -> bool:
-    return value is not None and value is not False and value != {}
+    steps: list[tuple[Step, Any]] = [
+        (_transform.normalize, normalize),
+        (_transform.log, log),
+        (_transform.baseline, baseline),
+        (_reduce.responsive, responsive),
+        (_reduce.top_variable, top_variable),
+        (_reduce.average_replicates, average_replicates),
+        (_transform.scale, scale),
+        (_transform.discretize, discretize),
+        (_reduce.min_ones, min_ones),
+    ]
+    asked = [(step, value) for step, value in steps if value is not None and value is not False]
+    return apply(data, asked, datasets=preprocess_only, copy=copy)

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from bioclust.options import preprocessing, reading
-from bioclust.pp import _steps
+from bioclust.pp import _reduce, _transform
 from bioclust.pp._apply import apply
 
 F = TypeVar("F", bound=Callable[..., Any])
 _COMMON = """datasets
         The datasets of a MuData to change. Left out, all that the step suits.
     axis
-        The axis of the items that will be clustered. Left out, a MuData's shared axis, or an AnnData's ``var``.
+        The axis of the items that will be clustered. Left out, ``var``, or a MuData's shared axis.
     copy
         Return a changed copy, and leave ``data`` as it is.
 
@@ -34,8 +34,8 @@ def normalize(
 ) -> Any:
     """Take raw counts to log2(count / size factor + 1).
 
-    A sample's ``size_factor`` is the median ratio of its counts to the genes' geometric means. Where fewer than
-    ten genes are counted in every sample, it is proportional to the sample's total.
+    A sample's ``size_factor`` is the median ratio of its counts to the genes' geometric means. Where
+    fewer than ten genes are counted in every sample, it is proportional to the sample's total.
 
     Parameters
     ----------
@@ -43,7 +43,7 @@ def normalize(
         An AnnData or MuData.
     {common}
     """
-    return apply(data, [(_steps.normalize, True)], datasets=datasets, axis=axis, copy=copy)
+    return apply(data, [(_transform.normalize, True)], datasets=datasets, axis=axis, copy=copy)
 
 
 @_documented
@@ -58,7 +58,7 @@ def log_transform(
         An AnnData or MuData.
     {common}
     """
-    return apply(data, [(_steps.log, True)], datasets=datasets, axis=axis, copy=copy)
+    return apply(data, [(_transform.log, True)], datasets=datasets, axis=axis, copy=copy)
 
 
 @_documented
@@ -82,7 +82,7 @@ def log_ratio(
     """
     return apply(
         data,
-        [(_steps.baseline, preprocessing.BASELINE.checked(baseline))],
+        [(_transform.baseline, preprocessing.BASELINE.checked(baseline))],
         datasets=datasets,
         axis=axis,
         copy=copy,
@@ -101,7 +101,7 @@ def centre(
         An AnnData or MuData.
     {common}
     """
-    return apply(data, [(_steps.centre, True)], datasets=datasets, axis=axis, copy=copy)
+    return apply(data, [(_transform.centre, True)], datasets=datasets, axis=axis, copy=copy)
 
 
 @_documented
@@ -116,7 +116,7 @@ def scale(
         An AnnData or MuData.
     {common}
     """
-    return apply(data, [(_steps.scale, True)], datasets=datasets, axis=axis, copy=copy)
+    return apply(data, [(_transform.scale, True)], datasets=datasets, axis=axis, copy=copy)
 
 
 @_documented
@@ -140,7 +140,7 @@ def filter_responsive(
     """
     return apply(
         data,
-        [(_steps.responsive, preprocessing.RESPONSIVE.checked(min_change))],
+        [(_reduce.responsive, preprocessing.RESPONSIVE.checked(min_change))],
         datasets=datasets,
         axis=axis,
         copy=copy,
@@ -168,7 +168,7 @@ def filter_variable(
     """
     return apply(
         data,
-        [(_steps.top_variable, preprocessing.TOP_VARIABLE.checked(n_top))],
+        [(_reduce.top_variable, preprocessing.TOP_VARIABLE.checked(n_top))],
         datasets=datasets,
         axis=axis,
         copy=copy,
@@ -187,7 +187,7 @@ def average_replicates(
         An AnnData or MuData.
     {common}
     """
-    return apply(data, [(_steps.average_replicates, True)], datasets=datasets, axis=axis, copy=copy)
+    return apply(data, [(_reduce.average_replicates, True)], datasets=datasets, axis=axis, copy=copy)
 
 
 @_documented
@@ -209,7 +209,7 @@ def discretize(
         Where to cut, in rising order.
     {common}
     """
-    return apply(data, [(_steps.discretize, quantiles)], datasets=datasets, axis=axis, copy=copy)
+    return apply(data, [(_transform.discretize, quantiles)], datasets=datasets, axis=axis, copy=copy)
 
 
 @_documented
@@ -233,7 +233,7 @@ def drop_sparse_features(
     """
     return apply(
         data,
-        [(_steps.min_ones, preprocessing.MIN_ONES.checked(min_ones))],
+        [(_reduce.min_ones, preprocessing.MIN_ONES.checked(min_ones))],
         datasets=datasets,
         axis=axis,
         copy=copy,
@@ -261,7 +261,7 @@ def combine_duplicates(
     """
     return apply(
         data,
-        [(_steps.combine_duplicates, reading.DUPLICATES.checked(how))],
+        [(_reduce.combine_duplicates, reading.DUPLICATES.checked(how))],
         datasets=datasets,
         axis=axis,
         copy=copy,

@@ -1,0 +1,106 @@
+"""The steps that drop or merge rows and columns."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from bioclust.io._duplicates import combine_rows, repeated_ids
+from bioclust.io._items import other_axis
+from bioclust.io._times import REPLICATE
+from bioclust.pp._steps import (
+    CONTINUOUS,
+    Done,
+    Unsuited,
+    gene_axis,
+    log_table,
+    subset,
+    suitable_table,
+)
+
+
+def responsive(adata: AnnData, axis: str, change: float) -> Done:
+    table = log_table(adata, axis)
+    values, spans = table.dense(), np.zeros(len(table.items))
+    for columns in table.experiment_columns():
+        means = (
+            pd.DataFrame(values[:, columns].T)
+            .groupby(columns if table.times is None else table.times[columns])
+            .mean()
+        )
+        spans = np.fmax(spans, (means.max() - means.min()).to_numpy())
+    keep = spans >= change
+    result = subset(adata, gene_axis(adata, table), keep, f"The largest change is {spans.max():.3g}.")
+    return result, f"kept the {keep.sum():,} of {len(keep):,} genes that change by at least {change:g}"
+
+
+def top_variable(adata: AnnData, axis: str, count: int) -> Done:
+    table = log_table(adata, axis)
+    squares = np.zeros(len(table.items))
+    for columns in table.experiment_columns():
+        block = table.values[:, columns]
+        if sparse.issparse(block):
+            squares += np.ravel(block.power(2).sum(axis=1)) - np.ravel(block.sum(axis=1)) ** 2 / len(columns)
+        else:
+            squares += np.nan_to_num(pd.DataFrame(block).var(axis=1, ddof=0).to_numpy()) * len(columns)
+    keep = np.zeros(len(squares), dtype=bool)
+    # Ties go by ID, so that the order of the rows does not matter.
+    keep[np.lexsort((table.items.to_numpy().astype(str), -squares.astype(np.float32)))[:count]] = True
+    result = subset(adata, gene_axis(adata, table), keep, "")
+    return result, f"kept the {keep.sum():,} most variable of {len(keep):,} genes"
+
+
+def min_ones(adata: AnnData, axis: str, count: int) -> Done:
+    table = suitable_table(adata, axis, ("binary",), "zeros and ones")
+    ones = np.ravel((table.values == 1).sum(axis=0))
+    keep = ones >= count
+    result = subset(adata, other_axis(axis), keep, f"No feature has more than {ones.max()} ones.")
+    return result, f"kept the {keep.sum():,} of {len(keep):,} features that have at least {count} ones"
+
+
+def average_replicates(adata: AnnData, axis: str, _: bool) -> Done:
+    table = suitable_table(adata, axis, CONTINUOUS, "continuous values")
+    features = getattr(adata, other_axis(axis))
+    if table.times is not None:
+        experiments = table.times if table.experiments is None else table.experiments
+        codes = pd.MultiIndex.from_arrays([experiments, table.times]).factorize()[0]
+    else:
+        codes, stems = pd.factorize(_stems(features.get("header", features.index)))
+        if np.bincount(codes).min() < 2 or len(stems) < 2:
+            raise Unsuited("it needs repeated times, or headers such as wt1, wt2, mut1, mut2")
+    first = np.zeros(len(codes), dtype=bool)
+    first[np.unique(codes, return_index=True)[1]] = True
+    result = subset(adata, other_axis(axis), first, "")
+    means = pd.DataFrame(table.dense().T).groupby(codes).mean().to_numpy(copy=True)
+    result.X = means if axis == "var" else means.T
+    frame = getattr(result, other_axis(axis))
+    varying = [column for column in frame if features[column].groupby(codes).nunique().max() > 1]
+    setattr(result, other_axis(axis), frame.drop(columns=varying))
+    if table.times is None:
+        setattr(result, other_axis(axis) + "_names", list(stems))
+    return result, f"averaged {len(codes):,} replicates into {first.sum():,} columns"
+
+
+def _stems(headers: Sequence[str]) -> pd.Index:
+    """Headers without the number of their replicate."""
+    typed = pd.Index(list(headers))
+    if typed.has_duplicates:
+        return typed
+    marked = all(REPLICATE.search(header) for header in typed)
+    # In wtR1 the R belongs to the name, so a lone r marks a replicate only after a separator.
+    ending = (
+        REPLICATE
+        if marked and not any(re.search(r"[^\W_][rR]\d+$", h) for h in typed)
+        else re.compile(r"\d+$")
+    )
+    return pd.Index([ending.sub("", header).strip(" _.-") for header in typed])
+
+
+def combine_duplicates(adata: AnnData, axis: str, how: str) -> Done:
+    rows = adata if axis == "obs" else adata.copy().T
+    combined = combine_rows(rows, how)
+    detail = f"combined {len(repeated_ids(rows.obs_names)):,} repeated IDs by their {how}"
+    return combined if axis == "obs" else combined.T, detail
