@@ -13,7 +13,7 @@ from bioclust.io._grid import NUMBER, Grid
 from bioclust.io._records import is_comment, read_records, split
 from bioclust.io._tables import read_table
 from bioclust.io._text import read_text
-from bioclust.io._words import ID_HEADER, MISSING, NAME_HEADERS, plain
+from bioclust.io._words import ANNOTATION_HEADER, ID_HEADER, MISSING, NAME_HEADERS, plain
 from bioclust.messages import InputError
 
 _NOT = re.compile(r"NOT($|[| ])")
@@ -30,28 +30,23 @@ def read_gene_terms(path: Path) -> pd.DataFrame:
             "such as GO:0006260."
         )
     top = [split(record.text, separator) for record in records[start : start + _TOP]]
+    above = [split(record.text, separator) for record in records[:start]]
     term_column = min(j for cells in top for j, cell in enumerate(cells) if GO_ID.search(cell))
-    header = [plain(cell) for cell in split(records[0].text, separator)] if start else []
-    if term_column > 1 and len(header) == len(top[0]) - 1:  # R's header lacks the row names
-        header.insert(0, "")
-    if term_column:
-        gene_column = int(term_column > 1 and header[:1] == [""])
-    else:
-        gene_column = next((j for j, name in enumerate(header) if j and "gene" in name), 1)
-    evidence_column = next((j for j, name in enumerate(header) if "evidence" in name), -1)
+    # Above the first GO ID, the header is the last row that is not a gene with no term.
+    titled = [len(cells) > 1 and cells[: term_column + 1][-1] not in MISSING for cells in above]
+    at = max((i for i in range(start) if titled[i]), default=-1)
+    gene_column, evidence_column = _layout(above[at] if at >= 0 else [], top[0], term_column)
     width = max(term_column, gene_column, evidence_column) + 1
 
     rows = []
-    for record in records[min(start, 1) :]:
+    for record in records[at + 1 :]:
+        if is_comment(record.text):
+            continue
         cells = split(record.text, separator)
         cells += [""] * max(width - len(cells), 1)  # the last stands in for an absent evidence column
         gene, cells[gene_column] = cells[gene_column], ""
         run = itertools.takewhile(lambda cell: cell in MISSING or GO_ID.search(cell), cells[term_column:])
         terms = GO_ID.findall(" ".join(run))
-        if is_comment(record.text) or (
-            record.line < records[start].line and cells[term_column] not in MISSING
-        ):
-            continue
         if (terms and not gene) or not (terms or cells[term_column] in MISSING):
             raise InputError(
                 f"{path}, line {record.line}: expected a gene and GO IDs such as GO:0006260, and found "
@@ -60,6 +55,17 @@ def read_gene_terms(path: Path) -> pd.DataFrame:
         negation = "NOT" if any(map(_NOT.match, cells)) else ""
         rows += [(gene, term, cells[evidence_column], negation) for term in terms or [""]]
     return pd.DataFrame(rows, columns=["gene", "term", "evidence", "qualifier"], dtype=object)
+
+
+def _layout(header: list[str], first: list[str], term_column: int) -> tuple[int, int]:
+    """The columns of the genes and of the evidence (-1 if there is none)."""
+    header = [plain(cell) for cell in header]
+    if term_column > 1 and len(header) == len(first) - 1:  # R's header lacks the row names
+        header.insert(0, "")
+    evidence = next((j for j, name in enumerate(header) if "evidence" in name), -1)
+    others = [j for j, name in enumerate(header) if name and j not in (term_column, evidence)]
+    genes = [j for j in others if j < term_column or "gene" in header[j]]
+    return (*genes, 0 if term_column else 1)[0], evidence
 
 
 def read_labels(path: str | Path) -> Any:
@@ -88,8 +94,22 @@ def read_labels(path: str | Path) -> Any:
     ):
         table = table.iloc[:, 1:]  # the row numbers of R or pandas
     if "id" not in table:
-        table.columns = ["id", *table.columns[1:]]
+        table = _with_our_headers(table)
     return table.mask(table.isin(MISSING) & ~table.columns.isin(["id", "name", "datasets"]))
+
+
+def _with_our_headers(table: pd.DataFrame) -> pd.DataFrame:
+    """Another tool's table with its genes as ``id``, their symbols as ``name``, and no other descriptions."""
+    headers = [plain(header) for header in table.columns]
+    named = [j for j, header in enumerate(headers) if ID_HEADER.fullmatch(header)]
+    genes = named[0] if named and not table.iloc[:, 0].is_unique else 0
+    others = [j for j in range(len(headers)) if j != genes]
+    symbols = [j for j in others if headers[j] in NAME_HEADERS][:1]
+    labels = [j for j in others if not ANNOTATION_HEADER.fullmatch(headers[j])]
+    if not labels:  # the only candidate is the labels, whatever it is called
+        symbols, labels = [], others[-1:]
+    names = ["id", *["name"] * len(symbols), *table.columns[labels]]
+    return table.iloc[:, [genes, *symbols, *labels]].set_axis(names, axis=1)
 
 
 def _label_cells(path: Path) -> pd.DataFrame:

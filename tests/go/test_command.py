@@ -33,19 +33,11 @@ def validate(tmp_path):
         "cluster\n" + LINES.replace("\t\n", "\tNA\n"),
         "\tcluster\n" + LINES,
         CASE.labels.rename_axis("gene").reset_index(name="cluster").to_csv(),
+        pd.DataFrame({"cluster": CASE.labels, "Gene": CASE.labels.index, "Note": "text"}).to_csv(index=False),
         "id\tname\tcluster\tprobability\n" + LINES.replace("\t", "\tsymbol\t").replace("\n", "\t0.9\n"),
         "datasets\tid\tprobability\tcluster\n" + LINES.replace("\t", "\t0.9\t").replace("g", "cluster\tg"),
     ],
-    ids=[
-        "two columns",
-        "no header",
-        "words and no header",
-        "from R",
-        "from pandas",
-        "row numbers",
-        "clusters",
-        "fused",
-    ],
+    ids=lambda text: text.partition("\n")[0],
 )
 def test_the_command_writes_what_the_function_returns(validate, tmp_path, text):
     assert validate(text, "--fdr", "1") == 0

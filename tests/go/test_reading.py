@@ -47,6 +47,8 @@ STANDARD = {
 }
 WITH_EVIDENCE = STANDARD | {
     "bare gaf": GAF + "\n! a last word\n",
+    "titled table": "My genes\n\nevidence\tterm\tgene\n"
+    + "".join(f"{e}\t{t}\t{g}\n" for g, t, e, _, no in ROWS if not no),
     "bare gpad": GPAD,
     "bare gene2go": GENE2GO,
     "gaf from windows": "\ufeff" + STANDARD["gaf"].replace("\n", "\r\n"),
