@@ -1,3 +1,4 @@
+from ._clusters import clusters as clusters
 from ._cocluster import cluster_summary as cluster_summary
 from ._cocluster import cocluster_summary as cocluster_summary
 from ._cocluster import correlations as correlations
@@ -7,6 +8,17 @@ from ._cocluster import linkage as linkage
 from ._cocluster import log_posterior as log_posterior
 from ._cocluster_profiles import cross_correlations as cross_correlations
 from ._cocluster_profiles import profiles as profiles
+from ._mdi import agreement as agreement
+from ._mdi import classes as classes
+from ._mdi import confidence as confidence
+from ._mdi import diagnostics as diagnostics
+from ._mdi import draws as draws
+from ._mdi import fused as fused
+from ._mdi import fused_summary as fused_summary
+from ._mdi import inclusion as inclusion
+from ._mdi import mdi_summary as mdi_summary
+from ._mdi import similarity as similarity
+from ._mdi import traces as traces
 from ._select import cross_validation as cross_validation
 from ._select import experiment_groups as experiment_groups
 from ._select import experiment_linkage as experiment_linkage

@@ -18,3 +18,9 @@ JOBS = Option(
     low=1,
     high=4096,
 )
+SCHEDULER = Option(
+    "scheduler",
+    str,
+    None,
+    "Address of a Dask scheduler, whose workers then do the fitting. It never changes the result.",
+)

@@ -1,1 +1,4 @@
-"""Data models, one to a file."""
+"""Data models, one to a file. Files that start with an underscore hold what they share.
+
+A model is known by its file's name, and offers ``prepare(dataset, **priors) -> Prepared``.
+"""

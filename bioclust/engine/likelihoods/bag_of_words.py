@@ -13,8 +13,8 @@ from bioclust.engine import draws
 from bioclust.engine.arrays import Floats, Ints
 from bioclust.engine.draws import Stream
 from bioclust.engine.jit import inlined, lean_kernel
-from bioclust.engine.likelihoods.dataset import Dataset, Prepared
-from bioclust.engine.likelihoods.protocol import Kernels, Likelihood
+from bioclust.engine.likelihoods._dataset import Dataset, Prepared
+from bioclust.engine.likelihoods._protocol import Kernels, Likelihood
 
 _TABLE = 4096
 _LARGEST_MEAN = 1e12  # of a drawn count, so that sums of counts stay exact
@@ -123,9 +123,7 @@ def _admit(model: BagOfWords, item: int, slot: int, stream: Stream) -> None:
     length = _length(model, item)
     if length == 0 or model.known_ends[item] == model.starts[item + 1]:
         return
-    exposure = draws.log_gamma(stream, length) - draws.log_gamma(
-        stream, _known_mass(model, item, slot) + length
-    )
+    exposure = draws.log_gamma(stream, length) - draws.log_gamma(stream, _known_mass(model, item, slot))
     for cell in range(model.known_ends[item], model.starts[item + 1]):
         weight = draws.log_gamma(stream, model.counts[slot, model.words[cell]] + model.concentration)
         model.amounts[cell] = draws.poisson(stream, min(math.exp(exposure + weight), _LARGEST_MEAN))

@@ -12,9 +12,9 @@ from bioclust.engine.arrays import Bools, Floats, Ints
 from bioclust.engine.curves import LOG_2PI
 from bioclust.engine.draws import Stream
 from bioclust.engine.jit import inlined, lean_kernel
-from bioclust.engine.likelihoods.dataset import Dataset, Prepared, standardised
-from bioclust.engine.likelihoods.protocol import Kernels, Likelihood
-from bioclust.engine.likelihoods.selection import draw_inclusion, included_evidence
+from bioclust.engine.likelihoods._dataset import Dataset, Prepared, standardised
+from bioclust.engine.likelihoods._protocol import Kernels, Likelihood
+from bioclust.engine.likelihoods._selection import draw_inclusion, included_evidence
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from bioclust.engine.likelihoods.curve_mixture import curve_mixture
-from bioclust.engine.likelihoods.dataset import Dataset, Prepared
-from bioclust.engine.likelihoods.time_courses import RATIOS, deviation_noise, in_units, smooth_covariance
+from bioclust.engine.likelihoods._curve_mixture import curve_mixture
+from bioclust.engine.likelihoods._dataset import Dataset, Prepared
+from bioclust.engine.likelihoods._time_courses import RATIOS, deviation_noise, in_units, smooth_covariance
 
 LENGTH_SCALES = tuple(np.geomspace(0.02, 0.5, 8))
 

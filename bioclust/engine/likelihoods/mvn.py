@@ -11,8 +11,8 @@ from bioclust.engine import curves, draws
 from bioclust.engine.arrays import Floats, Ints
 from bioclust.engine.draws import Stream
 from bioclust.engine.jit import inlined, lean_kernel, subroutine
-from bioclust.engine.likelihoods.dataset import Dataset, Prepared, standardised
-from bioclust.engine.likelihoods.protocol import Kernels, Likelihood, row_lists
+from bioclust.engine.likelihoods._dataset import Dataset, Prepared, standardised
+from bioclust.engine.likelihoods._protocol import Kernels, Likelihood, row_lists
 
 _LOG_PI = math.log(math.pi)
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from bioclust.engine.arrays import Floats
-from bioclust.engine.likelihoods.curve_mixture import curve_mixture
-from bioclust.engine.likelihoods.dataset import Dataset, Prepared
-from bioclust.engine.likelihoods.time_courses import RATIOS, design, deviation_noise, in_units
+from bioclust.engine.likelihoods._curve_mixture import curve_mixture
+from bioclust.engine.likelihoods._dataset import Dataset, Prepared
+from bioclust.engine.likelihoods._time_courses import RATIOS, design, deviation_noise, in_units
 from bioclust.engine.splines import curve_covariance, design_matrix
 
 SCALES = tuple(ratio / 10 for ratio in RATIOS)

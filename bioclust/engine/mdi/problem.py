@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from bioclust.engine.arrays import Floats, Ints
-from bioclust.engine.likelihoods.dataset import Prepared
-from bioclust.engine.likelihoods.protocol import Likelihood
+from bioclust.engine.likelihoods._dataset import Prepared
+from bioclust.engine.likelihoods._protocol import Likelihood
 from bioclust.engine.mdi.state import UNKNOWN
 
 _NEIGHBOURS = 24
@@ -25,6 +25,8 @@ class Problem:
     components: int
     alpha_prior: tuple[float, float]  # shape and rate
     phi_prior: tuple[float, float]
+    #: Roughly the cost of a sweep, in visits to an item with few features.
+    work: float
 
     @classmethod
     def of(
@@ -51,6 +53,7 @@ class Problem:
             components,
             alpha_prior,
             phi_prior,
+            work=rows.size + sum(dataset.coordinates.size for dataset in datasets) / 40 + 3 ** len(rows) / 40,
         )
 
 

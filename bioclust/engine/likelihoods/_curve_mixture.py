@@ -15,7 +15,7 @@ from bioclust.engine import curves, draws
 from bioclust.engine.arrays import Bools, Floats, Ints
 from bioclust.engine.draws import Stream
 from bioclust.engine.jit import inlined, lean_kernel, subroutine
-from bioclust.engine.likelihoods.protocol import Kernels, Likelihood, row_lists
+from bioclust.engine.likelihoods._protocol import Kernels, Likelihood, row_lists
 
 _LANES = 8  # rotated profiles are padded with zeros to whole vector registers
 

@@ -1,0 +1,64 @@
+"""Extract fused clusters from a result of mdi, for other datasets or another threshold. Nothing is refitted."""
+
+import argparse
+from pathlib import Path
+
+import bioclust
+from bioclust.cli.arguments import add_options, add_output, values
+from bioclust.cli.outputs import results_folder
+from bioclust.messages import InputError, logger
+from bioclust.options.mdi import THRESHOLD
+from bioclust.options.run import JOBS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_output(parser)
+    parser.add_argument("result", type=Path, metavar="RESULT.h5mu", help="The result.h5mu of bioclust mdi.")
+    parser.add_argument(
+        "--datasets",
+        action="append",
+        metavar="A,B",
+        help="Two or more datasets, joined by commas; repeat it for several sets. Left out, the default sets.",
+    )
+    add_options(parser, "fusion", (THRESHOLD, JOBS))
+
+
+def run(arguments: argparse.Namespace) -> None:
+    settings = values(arguments, (THRESHOLD, JOBS))
+    subsets = arguments.datasets and [[each] for each in arguments.datasets]
+    if (
+        arguments.output.resolve() == arguments.result.resolve().parent
+        and (arguments.output / "summary.json").exists()
+    ):
+        raise InputError(
+            f"{arguments.output} holds the fit, whose summary would be replaced. Give -o another folder."
+        )
+    with results_folder(arguments.output, "fuse") as outputs:
+        with outputs.timed("read"):
+            mdata = bioclust.io.read_result(arguments.result)
+        outputs.record_inputs([arguments.result])
+        with outputs.timed("fuse"):
+            bioclust.tl.fuse(mdata, subsets, **settings)
+        fused = bioclust.get.fused(mdata, subsets, errors=True)
+        bioclust.io.write_table(fused.drop(columns="mc_error"), outputs.folder / "fused.tsv")
+        bioclust.io.write_table(
+            fused[["datasets", "id", "probability", "mc_error"]], outputs.folder / "fused_errors.tsv"
+        )
+        summary = bioclust.get.fused_summary(mdata)
+        summary = summary[summary["datasets"].isin(fused["datasets"])]
+        for row in summary.head(15).itertuples():
+            logger.info(
+                "%s: %d of %d items fused, in %d clusters.",
+                row.datasets,
+                row.n_fused,
+                row.n_items,
+                row.n_clusters,
+            )
+        stored = mdata.uns["mdi"]
+        if not stored["converged"]:
+            logger.warning("Warning: %s", stored["verdict"])
+        outputs.summary |= {
+            "seed": stored["params"]["seed"],
+            "converged": stored["converged"],
+            "fusion": summary,
+        }

@@ -1,0 +1,86 @@
+"""Cluster several datasets together, and find the genes or samples that are fused across them.
+
+Follows Kirk et al. (2012): each dataset has its own clusters, and the datasets share them to the extent that
+they agree.
+"""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bioclust
+from bioclust.cli.arguments import add_options, add_output, values
+from bioclust.cli.inputs import add_dataset_inputs, load_datasets
+from bioclust.cli.outputs import Outputs, results_folder
+from bioclust.cli.workers import add_running, dask_client
+from bioclust.options.mdi import FUSION, MODELLING, RESUME, SAMPLING
+from bioclust.options.preprocessing import CENTRE
+from bioclust.options.run import JOBS, SEED
+
+if TYPE_CHECKING:
+    from mudata import MuData
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_output(parser)
+    add_dataset_inputs(parser)
+    parser.add_argument(
+        "--known",
+        type=Path,
+        metavar="FILE",
+        help="A table of IDs and their known classes; other items are classified.",
+    )
+    add_options(parser, "models", (*MODELLING, CENTRE))
+    add_options(parser, "sampling", (*SAMPLING, RESUME))
+    add_options(parser, "fusion", FUSION)
+    add_running(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    settings = values(arguments, (*MODELLING, CENTRE, *SAMPLING, RESUME, *FUSION, JOBS))
+    seed = SEED.checked(arguments.seed)
+    with results_folder(arguments.output, "mdi") as outputs:
+        mdata = load_datasets(arguments, outputs)
+        if arguments.known:
+            settings["known"] = bioclust.io.read_table(arguments.known).pipe(
+                lambda table: table.set_index(table.columns[0])
+            )
+            outputs.record_inputs([arguments.known])
+        with outputs.timed("fit"), dask_client(arguments) as client:
+            bioclust.tl.mdi(
+                mdata, rng=seed, client=client, checkpoint=arguments.output / "checkpoint.npz", **settings
+            )
+        with outputs.timed("write"):
+            write_results(mdata, outputs)
+
+
+def write_results(mdata: "MuData", outputs: Outputs) -> None:
+    """Write MDI's tables and container, and fill in the summary."""
+    get, stored = bioclust.get, mdata.uns["mdi"]
+    fused = get.fused(mdata, errors=True)
+    tables = {
+        "clusters": get.clusters(mdata),
+        "confidence": get.confidence(mdata),
+        "fused": fused.drop(columns="mc_error"),
+        "fused_errors": fused[["datasets", "id", "probability", "mc_error"]],
+        "agreement": get.agreement(mdata),
+    }
+    if "classes" in stored:
+        tables["classes"] = get.classes(mdata)
+    if len(inclusion := get.inclusion(mdata)):
+        tables["inclusion"] = inclusion
+    for name, table in tables.items():
+        bioclust.io.write_table(table, outputs.folder / f"{name}.tsv")
+    bioclust.io.write_result(mdata, outputs.folder / "result.h5mu")
+    diagnostics, datasets = get.diagnostics(mdata), get.mdi_summary(mdata)
+    outputs.summary |= {
+        "seed": stored["params"]["seed"],
+        **{name: diagnostics.pop(name) for name in ("converged", "verdict", "notices")},
+        "params": stored["params"],
+        "models": dict(zip(datasets["dataset"], datasets["model"], strict=True)),
+        "priors": {name: stored["priors"][str(k)] for k, name in enumerate(datasets["dataset"])},
+        "datasets": datasets,
+        "agreement": tables["agreement"],
+        "fusion": get.fused_summary(mdata),
+        "diagnostics": diagnostics,
+    }

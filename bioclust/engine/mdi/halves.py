@@ -1,0 +1,65 @@
+"""Whether independent halves of the chains would report the same thing."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bioclust.engine.arrays import Floats, Ints
+from bioclust.engine.mdi.fusion import default_subsets, fused_draws
+from bioclust.engine.partitions.agreement import adjusted_rand, overlap
+from bioclust.engine.partitions.estimate import point_estimate
+
+LEAST_ARI = 0.90
+LEAST_OVERLAP = 0.85
+_SLACK = 1.0  # so that a subset in which next to nothing is fused does not hinge on noise
+
+
+class Halves(NamedTuple):
+    """Agreement between two halves, averaged over a few ways of halving the chains."""
+
+    ari: Floats  # by dataset
+    overlap: Floats  # by default subset
+
+    @property
+    def agree(self) -> bool:
+        return bool((self.ari >= LEAST_ARI).all() and (self.overlap >= LEAST_OVERLAP).all())
+
+
+def dataset_estimate(draws: Ints, starts: int = 3) -> Ints:
+    """The clustering of one dataset's draws x items, with −1 where it measured none."""
+    measured = draws[0] >= 0
+    labels = np.full(len(measured), -1)
+    labels[measured] = point_estimate(draws[None][:, :, measured], starts)
+    return labels
+
+
+def _halvings(chains: int) -> list[tuple[Sequence[int], Sequence[int]]]:
+    numbers = range(chains)
+    firsts = [numbers[: chains // 2], numbers[1::2], [c for c in numbers if c % 4 in (1, 2)]]
+    return [(first, [c for c in numbers if c not in first]) for first in firsts[: chains - 1]]
+
+
+def fusion_overlaps(draws: Ints) -> Floats:
+    """The `Halves.overlap` of datasets x chains x draws x items."""
+    datasets, chains = draws.shape[:2]
+    overlaps = []
+    for subset in default_subsets(datasets):
+        by_chain = fused_draws(draws, subset).mean(axis=1)
+        pairs = ([by_chain[list(half)].mean(axis=0) for half in halves] for halves in _halvings(chains))
+        overlaps.append(np.mean([overlap(first, second, _SLACK) for first, second in pairs]))
+    return np.array(overlaps)
+
+
+def compare_halves(draws: Ints, map_tasks: Callable[..., Any]) -> Halves:
+    """Compare the halves of datasets x chains x draws x items, of two chains or more."""
+    datasets, chains, _, items = draws.shape
+    halves = list(itertools.chain(*_halvings(chains)))
+
+    def estimate(task: tuple[int, Sequence[int]]) -> Ints:
+        return dataset_estimate(draws[task[0], list(task[1])].reshape(-1, items), starts=1)
+
+    labels = np.array(list(map_tasks(estimate, itertools.product(range(datasets), halves))))
+    ari = adjusted_rand(labels[0::2], labels[1::2]).reshape(datasets, -1).mean(axis=1)
+    return Halves(ari, fusion_overlaps(draws))

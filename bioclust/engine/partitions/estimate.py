@@ -1,0 +1,180 @@
+"""The partition with the largest posterior expected adjusted Rand index (Fritsch and Ickstadt 2009).
+
+With several datasets it maximises their mean index, each on the items that it measured. Memory is
+items x clusters: no similarity matrix is formed.
+"""
+
+import dataclasses
+
+import numpy as np
+
+from bioclust.engine.arrays import Bools, Floats, Ints
+from bioclust.engine.jit import inlined, kernel, lean_kernel, subroutine
+from bioclust.engine.partitions.agreement import adjusted, adjusted_rand
+from bioclust.engine.partitions.similarity import times_together
+from bioclust.engine.struct import Struct
+
+_CANDIDATES = 32  # draws that are compared as starting points
+_ROOM = 16  # clusters that the search may add
+_PASSES = 20
+_STRETCH = 2 * 10**9  # comparisons in one call of a kernel, so that an interrupt is heard
+_GAIN = 1e-12
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Search(Struct):
+    by_item: Ints  # datasets x items x draws
+    measured: Bools  # datasets x items
+    labels: Ints
+    company: Ints  # datasets x items x clusters: the cluster's other members met by the item, over all draws
+    sizes: Floats  # datasets x clusters
+    counts: Floats  # datasets x pairs that are (together in both, in the labels, in a draw; all pairs)
+    gains: Floats  # by cluster
+
+
+def point_estimate(draws: Ints, starts: int = 3) -> Ints:
+    """Summarise datasets x draws x items, where −1 marks an item that a dataset did not measure.
+
+    Every item must be measured somewhere. The best few draws are improved greedily, and the best result is
+    returned, with clusters numbered from 0 by their first items.
+    """
+    draws = np.ascontiguousarray(draws, np.int16)
+    if draws.shape[2] < 2:
+        return np.zeros(draws.shape[2], np.int64)
+    by_item = np.ascontiguousarray(draws.transpose(0, 2, 1))
+    best = max((_climb(draws, by_item, start) for start in _best_draws(draws)[:starts]), key=_index)
+    # The index cannot favour a single cluster, so that wins where it gets more pairs right.
+    both, in_labels, in_draws, pairs = (best.counts / np.maximum(best.counts[:, 3:], 1)).sum(axis=0)
+    if pairs - in_draws <= in_labels + in_draws - 2 * both:
+        return np.zeros(draws.shape[2], np.int64)
+    _, firsts, numbers = np.unique(best.labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[numbers]
+
+
+def _best_draws(draws: Ints) -> list[Ints]:
+    datasets, count, _ = draws.shape
+    spaced = np.unique(np.linspace(0, count - 1, _CANDIDATES).astype(int))
+    candidates = []
+    for number, draw in enumerate(spaced):
+        labels = draws[number % datasets, draw]
+        for other in draws[:, draw]:
+            labels = np.where(labels < 0, other, labels)
+        candidates.append(labels)
+    judges = draws[:, spaced].reshape(-1, draws.shape[2])
+    return sorted(candidates, key=lambda labels: -adjusted_rand(labels, judges).mean())
+
+
+def _climb(draws: Ints, by_item: Ints, start: Ints) -> _Search:
+    datasets, count, items = draws.shape
+    labels = np.unique(start, return_inverse=True)[1]
+    clusters = int(labels.max()) + 1 + _ROOM
+    measured = draws[:, 0] >= 0
+    company = np.zeros((datasets, items, clusters), np.int32)
+    table = np.zeros((int(draws.max()) + 1, clusters), np.int32)
+    step = max(1, _STRETCH // (items * clusters))
+    for k in range(datasets):
+        for first in range(0, count, step):
+            _meet(draws[k, first : first + step], labels, table, company[k])
+    sizes = np.array([np.bincount(labels[each], minlength=clusters) for each in measured], float)
+    own = company[:, np.arange(items), labels].sum(axis=1)
+    within = (sizes * (sizes - 1)).sum(axis=1), company.sum(axis=(1, 2)) / count
+    totals = sizes.sum(axis=1)
+    counts = np.column_stack([own / count, *within, totals * (totals - 1)]) / 2
+    search = _Search(by_item, measured, labels, company, sizes, counts, np.zeros(clusters))
+    step = max(1, _STRETCH // by_item.size)
+    for _ in range(_PASSES):
+        moves = sum(_move_items(search, first, min(first + step, items)) for first in range(0, items, step))
+        if not moves and not _merge(search):
+            break
+    return search
+
+
+def _index(search: _Search) -> float:
+    return sum(adjusted.py_func(*counts) for counts in search.counts)
+
+
+@kernel
+def _meet(draws: Ints, labels: Ints, table: Ints, company: Ints) -> None:
+    for number in range(len(draws)):
+        draw = draws[number]
+        for item in range(len(draw)):
+            if draw[item] >= 0:
+                table[draw[item], labels[item]] += 1
+        for item in range(len(draw)):
+            if draw[item] >= 0:
+                met, present = company[item], table[draw[item]]
+                for cluster in range(len(met)):
+                    met[cluster] += present[cluster]
+                met[labels[item]] -= 1
+        for item in range(len(draw)):
+            table[draw[item], labels[item]] = 0
+
+
+@inlined
+def _index_after(search: _Search, k: int, together: float, pairs: float) -> float:
+    counts = search.counts[k]
+    return adjusted(counts[0] + together / search.by_item.shape[2], counts[1] + pairs, counts[2], counts[3])
+
+
+@subroutine
+def _move(search: _Search, item: int, target: int) -> None:
+    own = search.labels[item]
+    for k in range(len(search.counts)):
+        if search.measured[k, item]:
+            company, sizes = search.company[k], search.sizes[k]
+            search.counts[k, 0] += (company[item, target] - company[item, own]) / search.by_item.shape[2]
+            search.counts[k, 1] += sizes[target] - sizes[own] + 1
+            sizes[own] -= 1
+            sizes[target] += 1
+            for other in range(len(company)):
+                met = times_together(search.by_item[k, item], search.by_item[k, other]) * (other != item)
+                company[other, own] -= met
+                company[other, target] += met
+    search.labels[item] = target
+
+
+@lean_kernel
+def _move_items(search: _Search, start: int, stop: int) -> int:
+    moves, gains = 0, search.gains
+    for item in range(start, stop):
+        own = best = search.labels[item]
+        for cluster in range(len(gains)):
+            gains[cluster] = 0
+        for k in range(len(search.counts)):
+            if search.measured[k, item]:
+                met, sizes = search.company[k, item], search.sizes[k]
+                for cluster in range(len(gains)):
+                    pairs = sizes[cluster] - sizes[own] + (cluster != own)
+                    gains[cluster] += _index_after(search, k, float(met[cluster] - met[own]), pairs)
+        for cluster in range(len(gains)):
+            if gains[cluster] > gains[best] + _GAIN:
+                best = cluster
+        if best != own:
+            _move(search, item, best)
+            moves += 1
+    return moves
+
+
+def _merge(search: _Search) -> bool:
+    """Merge pairs of clusters, the best first, for as long as that raises the index."""
+    datasets, _, clusters = search.company.shape
+    between = np.zeros((clusters, datasets, clusters))
+    np.add.at(between, search.labels, search.company.transpose(1, 0, 2))
+    between = between.transpose(1, 0, 2) / search.by_item.shape[2]
+    for merges in range(clusters):
+        both, in_labels, in_draws, pairs = search.counts.T[:, :, None, None]
+        joined = search.sizes[:, :, None] * search.sizes[:, None]
+        chance = (in_labels + joined) * in_draws / np.maximum(pairs, 1)
+        room = (in_labels + joined + in_draws) / 2 - chance
+        index = np.where(room > 1e-9, (both + between - chance) / np.maximum(room, 1e-9), 1).sum(axis=0)
+        np.fill_diagonal(index, -np.inf)
+        kept, gone = np.unravel_index(index.argmax(), index.shape)
+        if index[kept, gone] <= _index(search) + _GAIN:
+            return merges > 0
+        search.counts[:, 0] += between[:, kept, gone]
+        search.counts[:, 1] += joined[:, kept, gone]
+        search.labels[search.labels == gone] = kept
+        for array in (search.company, search.sizes, between, between.transpose(0, 2, 1)):
+            array[..., kept] += array[..., gone]
+            array[..., gone] = 0
+    return True

@@ -1,0 +1,46 @@
+"""The leading principal components of wide data, and how many of them to cluster."""
+
+import numpy as np
+
+from bioclust.engine.arrays import Floats
+
+FEWEST, MOST = 2, 10
+_ITEMS_PER_PARAMETER = 5
+_SPARE, _POWER_STEPS, _FILL_STEPS = 20, 8, 15
+
+
+def principal_components(values: Floats, count: int | None = None) -> Floats:
+    """The items' scores on ``count`` components, with missing cells filled in from those components.
+
+    Left out, the count is that of the components above the noise, but no more than leave five items for
+    each parameter of one Gaussian.
+    """
+    missing = np.isnan(values)
+    filled = np.nan_to_num(values - np.ma.masked_invalid(values).mean(axis=0).filled(0.0))
+    most = min(count or _estimable(len(values)), *values.shape)
+    basis = np.random.default_rng(0).normal(size=(values.shape[1], min(most + _SPARE, *values.shape)))
+    # Subspace iteration: the cost is linear in the data, and the filling can go along with it.
+    for step in range(_POWER_STEPS + _FILL_STEPS * missing.any()):
+        span = np.linalg.qr(filled @ basis)[0]
+        right, singular, left = np.linalg.svd(filled.T @ span, full_matrices=False)
+        basis, scores = right, span @ left.T[:, :most] * singular[:most]
+        if step >= _POWER_STEPS - 1 and missing.any():
+            filled[missing] = (scores @ right[:, :most].T)[missing]
+            filled -= filled.mean(axis=0)
+    if count is None:
+        scores = scores[:, : max(FEWEST, _above_noise(filled, singular[:most]))]
+    scores = scores[:, singular[: scores.shape[1]] >= 1e-8 * singular[0]]
+    return scores * np.where((scores**3).sum(axis=0) < 0, -1, 1)
+
+
+def _estimable(items: int) -> int:
+    counts = np.arange(FEWEST, MOST + 1)
+    return int(counts[counts * (counts + 3) / 2 * _ITEMS_PER_PARAMETER <= items].max(initial=FEWEST))
+
+
+def _above_noise(centred: Floats, singular: Floats) -> int:
+    """Count components until one is within the Marchenko-Pastur edge of the variance that remains."""
+    remaining = (centred**2).sum() - np.cumsum(singular**2)
+    items, features = (np.maximum(size - 1 - np.arange(len(singular)), 1) for size in centred.shape)
+    edge = np.sqrt(np.maximum(remaining, 0) / (items * features)) * (np.sqrt(items) + np.sqrt(features))
+    return int(np.cumprod(singular > edge).sum())

@@ -1,0 +1,34 @@
+"""The table of clusters, from either method."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+    from mudata import MuData
+
+
+def clusters(container: "AnnData | MuData", key: str | None = None) -> pd.DataFrame:
+    """Each item's cluster, as in ``clusters.tsv``.
+
+    Parameters
+    ----------
+    container
+        A result of `bioclust.tl.cocluster` or `bioclust.tl.mdi`.
+    key
+        The key of the result, if it is not the default.
+
+    Returns
+    -------
+    ``id``, and ``name`` if there are symbols. Then for co-clustering ``cluster`` and ``probability``; for MDI
+    a column for each dataset, empty where it did not measure the item, and ``consensus``.
+    """
+    # Each method's kernels load only when its result is read.
+    if hasattr(container, "mod"):
+        from bioclust.get._mdi import mdi_table
+
+        return mdi_table(container, key)
+    from bioclust.get._cocluster import cocluster_table
+
+    return cocluster_table(container, key)

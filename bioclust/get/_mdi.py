@@ -1,0 +1,227 @@
+"""An MDI result, as tables."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from bioclust import limits
+from bioclust.engine.partitions.similarity import similarity_matrix
+from bioclust.io._items import other_axis
+from bioclust.messages import InputError
+from bioclust.tl._fuse import mask_of, requested_subsets
+from bioclust.tl._mdi_slots import Stored
+
+if TYPE_CHECKING:
+    from mudata import MuData
+
+NO_CLASS = "(new)"
+
+
+def _items(stored: Stored) -> pd.DataFrame:
+    """A row for each item, with its ID and any symbol."""
+    frame = stored.frame()
+    frame = frame[~frame.index.duplicated()]
+    return pd.DataFrame(
+        {"id": frame.index.to_numpy(object)} | {c: frame[c].to_numpy() for c in ["name"] if c in frame}
+    )
+
+
+def _by_dataset(stored: Stored, end: str) -> dict[str, np.ndarray]:
+    ids = _items(stored)["id"]
+    columns = {name: stored.frame(name)[f"{stored.key}{end}"] for name in stored.names}
+    columns["consensus"] = stored.frame()[f"{stored.key}_consensus{end}"]
+    return {
+        name: each[~each.index.duplicated()].astype(float).reindex(ids).to_numpy()
+        for name, each in columns.items()
+    }
+
+
+def mdi_table(mdata: "MuData", key: str | None = None) -> pd.DataFrame:
+    """The columns of ``clusters.tsv``."""
+    stored = Stored.of(mdata, key or "mdi")
+    return _items(stored).join(pd.DataFrame(_by_dataset(stored, "")).astype("Int64"))
+
+
+def confidence(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
+    """The confidence in each label of `clusters`, in a table of the same shape.
+
+    It is the share of draws in which the item is with at least half of the rest of its cluster; for the
+    consensus, the mean of that over the datasets that measured the item.
+    """
+    stored = Stored.of(mdata, key)
+    return _items(stored).join(pd.DataFrame(_by_dataset(stored, "_confidence")))
+
+
+def _subset_names(stored: Stored) -> list[str]:
+    masks = stored.record["subsets"]["mask"] if "subsets" in stored.record else []
+    return ["+".join(name for k, name in enumerate(stored.names) if mask >> k & 1) for mask in masks]
+
+
+def fused(
+    mdata: "MuData",
+    datasets: Sequence[str] | Sequence[Sequence[str]] | None = None,
+    *,
+    errors: bool = False,
+    key: str = "mdi",
+) -> pd.DataFrame:
+    """The fusion of each item that was measured throughout a subset of the datasets.
+
+    Parameters
+    ----------
+    mdata
+        A result of `bioclust.tl.mdi`.
+    datasets
+        One subset or several, as for `bioclust.tl.fuse`. Left out, all that are stored.
+    errors
+        Add ``mc_error``, the Monte Carlo standard error of each probability.
+    key
+        The key of the result.
+
+    Returns
+    -------
+    The columns ``datasets`` (their names, sorted and joined by ``+``), ``id``, ``name`` if there are symbols,
+    ``probability`` and ``cluster``, which is empty where the item is not fused.
+    """
+    stored = Stored.of(mdata, key)
+    names, items = np.array(_subset_names(stored), object), _items(stored)
+    chosen = np.arange(len(names))
+    if datasets is not None:
+        wanted = [mask_of(subset) for subset in requested_subsets(stored, datasets)]
+        chosen = pd.Index(stored.record["subsets"]["mask"]).get_indexer(wanted)
+        if (chosen < 0).any():
+            raise InputError(f"The fusion of {datasets} is not stored. Run bioclust.tl.fuse for it first.")
+
+    def slot(name: str) -> np.ndarray:
+        if not len(names):
+            return np.empty((0, len(items)))
+        return stored.arrays()[f"{key}_fusion_{name}"][~stored.frame().index.duplicated()].T[chosen]
+
+    kept = ~np.isnan(probability := slot("probability"))
+    subsets, rows = np.nonzero(kept)
+    table = items.iloc[rows].reset_index(drop=True)
+    table.insert(0, "datasets", names[chosen][subsets])
+    table["probability"] = probability[kept]
+    table["cluster"] = pd.Series(slot("cluster")[kept], dtype="Int64").replace(0, pd.NA)
+    return table.assign(mc_error=slot("error")[kept]) if errors else table
+
+
+def fused_summary(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
+    """A row for each stored subset of the datasets.
+
+    The columns are ``datasets``, ``threshold``, ``n_items``, ``n_fused``, ``n_clusters``, ``expected`` (the sum
+    of the probabilities) and ``by_chance`` (what the clusters' sizes alone would make of that sum).
+    """
+    stored, rows = Stored.of(mdata, key), []
+    for column, name in enumerate(_subset_names(stored)):
+        probability, cluster = (
+            stored.arrays()[f"{key}_fusion_{each}"][:, column] for each in ("probability", "cluster")
+        )
+        subset = stored.record["subsets"].iloc[column]
+        counts = np.isfinite(probability).sum(), (cluster > 0).sum(), len(np.unique(cluster[cluster > 0]))
+        rows.append((name, subset["threshold"], *counts, np.nansum(probability), subset["by_chance"]))
+    return pd.DataFrame(
+        rows, columns=["datasets", "threshold", "n_items", "n_fused", "n_clusters", "expected", "by_chance"]
+    )
+
+
+def mdi_summary(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
+    """A row for each dataset: its ``model``, ``n_items``, ``n_features`` and ``n_clusters``, and how it was read."""
+    return Stored.of(mdata, key).record["datasets"].reset_index(drop=True)
+
+
+def agreement(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
+    """A row for each pair of datasets, ``first`` and ``second``.
+
+    ``phi`` is the posterior mean of φ, and ``phi_low`` and ``phi_high`` bound its 90% interval. ``ari`` is the
+    posterior mean of the adjusted Rand index between their partitions. Judge association by ``ari``: unrelated
+    datasets keep a φ near its prior's mean.
+    """
+    return Stored.of(mdata, key).record["pairs"].reset_index(drop=True)
+
+
+def diagnostics(mdata: "MuData", *, key: str = "mdi") -> dict[str, Any]:
+    """The verdict on convergence, with the numbers behind it.
+
+    ``converged`` and ``verdict`` say whether another seed would report the same thing. ``halves`` has the
+    agreement between halves of the chains that decides it. ``scalars`` has R-hat and the effective sample size
+    for α, φ, the cluster counts and the log likelihoods. ``chains`` has the adjusted Rand index between each
+    two chains' clusterings. ``notices`` lists what else deserves a look.
+    """
+    stored = Stored.of(mdata, key)
+    record = stored.record
+    between = record["chain_agreement"]
+    pairs = list(zip(*np.triu_indices(between.shape[1], 1), strict=True))
+    rows = [(name, a + 1, b + 1, between[k, a, b]) for k, name in enumerate(stored.names) for a, b in pairs]
+    return {
+        "converged": bool(record["converged"]),
+        "verdict": str(record["verdict"]),
+        "notices": [str(each) for each in record["notices"]],
+        "halves": record["halves"].reset_index(drop=True),
+        "scalars": record["diagnostics"].reset_index(drop=True),
+        "chains": pd.DataFrame(rows, columns=["dataset", "first", "second", "ari"]),
+    }
+
+
+def traces(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
+    """The kept draws of ``alpha``, ``phi``, ``clusters`` and ``log_likelihood``.
+
+    The columns are ``quantity``, ``datasets``, ``chain``, ``sweep`` and ``value``.
+    """
+    record = Stored.of(mdata, key).record
+    trace, series = record["trace"], record["diagnostics"][["quantity", "datasets"]]
+    values = np.concatenate([trace[quantity] for quantity in series["quantity"].unique()], axis=2)
+    steps = pd.MultiIndex.from_product([np.arange(len(values)) + 1, trace["sweep"]], names=["chain", "sweep"])
+    return series.merge(steps.to_frame(index=False), how="cross").assign(
+        value=values.transpose(2, 0, 1).ravel()
+    )
+
+
+def draws(mdata: "MuData", dataset: str, *, key: str = "mdi") -> pd.DataFrame:
+    """A dataset's sampled labels, from 1: a row for each draw, and a column for each item that it measured."""
+    stored = Stored.of(mdata, key)
+    name = stored.names[stored.subset([dataset])[0]]
+    labels = np.asarray(stored.arrays(name)[f"{key}_draws"])
+    measured = labels[:, 0] >= 0
+    return pd.DataFrame(labels[measured].T + 1, columns=stored.frame(name).index[measured])
+
+
+def similarity(
+    mdata: "MuData", dataset: str, *, items: Sequence[str] | None = None, key: str = "mdi"
+) -> pd.DataFrame:
+    """The posterior probability that each two items, of all or of those named, share a cluster in a dataset."""
+    labels = draws(mdata, dataset, key=key)
+    labels = labels if items is None else labels[[item for item in items if item in labels.columns]]
+    limits.require_memory(8 * labels.shape[1] ** 2, "The similarity matrix")
+    return pd.DataFrame(similarity_matrix(labels.to_numpy()), labels.columns, labels.columns, copy=False)
+
+
+def inclusion(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
+    """With ``select_features``, each ``dataset`` and ``feature`` with its ``probability`` of marking clusters."""
+    stored = Stored.of(mdata, key)
+    rows = [
+        (name, feature, probability)
+        for name in stored.names
+        for feature, probability in getattr(stored.holder(name), other_axis(stored.axis))
+        .get(f"{key}_inclusion", {})
+        .items()
+    ]
+    return pd.DataFrame(rows, columns=["dataset", "feature", "probability"])
+
+
+def classes(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
+    """With known classes, each item's most probable ``class`` and its ``probability``.
+
+    ``known`` says whether the class was given. A column ``p_<class>`` follows for each class, and ``p_(new)``
+    for the probability of being in none of them.
+    """
+    stored = Stored.of(mdata, key)
+    if "classes" not in stored.record:
+        raise InputError("This result has no known classes. Give known or known_column to bioclust.tl.mdi.")
+    names, unique = np.append(stored.record["classes"], NO_CLASS), ~stored.frame().index.duplicated()
+    chances = stored.arrays()[f"{key}_classes"][unique]
+    table = _items(stored).assign(known=stored.frame()[f"{key}_known"].to_numpy()[unique])
+    table["class"] = np.where(np.isnan(chances[:, 0]), None, names[chances.argmax(axis=1)])
+    table["probability"] = chances.max(axis=1)
+    return table.join(pd.DataFrame(chances, columns=[f"p_{name}" for name in names]))

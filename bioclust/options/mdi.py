@@ -1,0 +1,94 @@
+"""Options of MDI, and of extracting fused clusters."""
+
+from bioclust.options.models import MODEL
+from bioclust.options.option import Option
+
+REPRESENTATION = Option(
+    "representation",
+    str,
+    None,
+    "The entry of obsm (or varm, for genes) to cluster in place of X, such as X_pca.",
+    per_dataset=True,
+)
+PCS = Option(
+    "pcs",
+    int,
+    None,
+    "Number of principal components that the mvn model clusters; 0 keeps the features. Left out, it is "
+    "chosen from the data where there are over 20 features.",
+    low=0,
+    high=100,
+    per_dataset=True,
+)
+DEVIATION = Option(
+    "deviation",
+    str,
+    None,
+    "Whether the items of a time course deviate smoothly from their cluster's mean, by an amount learned "
+    "from the data, or by white noise alone, as in the papers. Left out, gp learns it and spline has none.",
+    choices=("learned", "none"),
+    per_dataset=True,
+)
+SELECT_FEATURES = Option(
+    "select_features",
+    bool,
+    False,
+    "Infer which features differ between clusters, in gaussian and categorical datasets. Wide real-valued "
+    "data then gets the gaussian model, unless another is named.",
+)
+COMPONENTS = Option(
+    "components",
+    int,
+    None,
+    "Upper bound on the clusters in a dataset. Left out, half the items, from 2 up to 1,000.",
+    low=2,
+    high=10_000,
+)
+MATCH_LABELS = Option(
+    "match_labels",
+    bool,
+    True,
+    "Count as fused the clusters of a draw that hold plainly the same items under different labels. "
+    "Turned off, only equal labels count, as in the paper.",
+)
+
+CHAINS = Option("chains", int, 4, "Number of independent chains.", low=1, high=256)
+SWEEPS = Option(
+    "sweeps",
+    int,
+    None,
+    "A fixed length for each chain, burn-in included. Left out, the chains run until they agree.",
+    low=10,
+    high=10**8,
+)
+MAX_SWEEPS = Option(
+    "max_sweeps",
+    int,
+    None,
+    "The length at which chains that still disagree stop. Left out, it is from 48,000 for small data down "
+    "to 1,000 for large.",
+    low=10,
+    high=10**8,
+)
+THRESHOLD = Option(
+    "threshold", float, 0.5, "An item is fused if its probability of fusion is above this.", low=0, high=1
+)
+
+KNOWN_COLUMN = Option(
+    "known_column",
+    str,
+    None,
+    "The column of obs (or var, for genes), or of the table given as known, that holds the known classes. "
+    "Items with an empty cell are classified.",
+    per_dataset=True,
+)
+RESUME = Option(
+    "resume",
+    bool,
+    False,
+    "Go on from the checkpoint of an earlier run on the same data: finish it, or extend it to more sweeps.",
+)
+
+MODELLING = (MODEL, REPRESENTATION, PCS, DEVIATION, SELECT_FEATURES, KNOWN_COLUMN, COMPONENTS)
+SAMPLING = (CHAINS, SWEEPS, MAX_SWEEPS)
+FUSION = (THRESHOLD, MATCH_LABELS)

@@ -1,0 +1,199 @@
+"""Multiple Dataset Integration."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bioclust import limits
+from bioclust.engine.mdi.problem import Problem
+from bioclust.io._words import require_known, some
+from bioclust.messages import BioclustWarning, InputError, logger
+from bioclust.options.mdi import FUSION, MODELLING, RESUME, SAMPLING
+from bioclust.options.option import Option, takes
+from bioclust.options.preprocessing import CENTRE
+from bioclust.options.reading import AXIS, LAYER
+from bioclust.options.run import JOBS
+from bioclust.runtime import Seed, executor
+from bioclust.tl._mdi_data import item_rows, prepare_member, read_member
+from bioclust.tl._mdi_known import class_probabilities, known_classes
+from bioclust.tl._mdi_sampling import sample
+from bioclust.tl._mdi_slots import Stored, aligned
+from bioclust.tl._mdi_store import store
+
+if TYPE_CHECKING:
+    from mudata import MuData
+
+ByDataset = str | Mapping[str, str] | None
+_OPTIONS = (AXIS, LAYER, *MODELLING, CENTRE, *SAMPLING, *FUSION, RESUME, JOBS)
+_MOST_COMPONENTS = 1000
+
+
+@takes(*_OPTIONS)
+def mdi(
+    mdata: "MuData",
+    *,
+    models: ByDataset = None,
+    axis: str | None = None,
+    layer: ByDataset = None,
+    representation: ByDataset = None,
+    pcs: int | Mapping[str, int] | None = None,
+    deviation: ByDataset = None,
+    select_features: bool = False,
+    known: Any = None,
+    known_column: ByDataset = None,
+    components: int | None = None,
+    centre: bool | None = None,
+    priors: Mapping[str, Mapping[str, Any]] | None = None,
+    alpha_prior: Sequence[float] = (2.0, 4.0),
+    phi_prior: Sequence[float] = (1.0, 0.2),
+    chains: int = 4,
+    sweeps: int | None = None,
+    max_sweeps: int | None = None,
+    threshold: float = 0.5,
+    match_labels: bool = True,
+    checkpoint: str | PathLike[str] | None = None,
+    resume: bool = False,
+    jobs: int | None = None,
+    client: Any = None,
+    rng: Seed = None,
+    key_added: str = "mdi",
+    copy: bool = False,
+) -> "MuData | None":
+    """Cluster the items of several datasets together, and find those that are fused (Kirk et al. 2012).
+
+    Each dataset has its own mixture model and clusters. The datasets share labels to the extent that they
+    agree, which is inferred, as is the number of clusters.
+
+    Parameters
+    ----------
+    mdata
+        From 1 to 12 datasets. A dataset need not have every item, and NaN is missing.
+    {options}
+    known
+        Known classes: a Series or dict from ID to class, or a DataFrame indexed by ID. They hold in all
+        datasets, unless ``known_column`` names some.
+    priors
+        For each dataset's name, its model's priors by name. Those left out have their defaults.
+    alpha_prior, phi_prior
+        The shape and the rate of the gamma priors on each α and each φ.
+    checkpoint
+        A file in which the run is saved as it goes, and at its end.
+    client
+        A ``dask.distributed`` client, whose workers then run the chains.
+    rng
+        Seed or generator. Left out, a seed is drawn, logged and stored.
+    key_added
+        The key of the result.
+    copy
+        Return a changed copy, and leave ``mdata`` alone.
+
+    Returns
+    -------
+    None, or the copy. Sets these slots, which `bioclust.get` reads. For samples, read ``obs`` for ``var``
+    and the other way round.
+
+    ``mod[name].var[key_added]``, ``mod[name].var[key_added + "_confidence"]``
+        Each dataset's clusters, and the confidence in each label. Fused clusters share their number.
+    ``var[key_added + "_consensus"]``, ``var[key_added + "_consensus_confidence"]``
+        The clustering that best suits all the datasets.
+    ``mod[name].varm[key_added + "_draws"]``
+        Items x draws, one chain after another.
+    ``varm[key_added + "_fusion_probability"]``
+        With the other slots of `fuse`, for the default subsets.
+    ``mod[name].obs[key_added + "_inclusion"]``
+        With ``select_features``, each feature's probability of differing between clusters.
+    ``varm[key_added + "_classes"]``
+        With known classes, each item's probability of each, and last of none of them.
+    ``uns[key_added]``
+        The settings, priors, traces and diagnostics, and ``converged`` with its ``verdict``.
+
+    Examples
+    --------
+    >>> import bioclust as bc
+    >>> mdata = bc.datasets.simulate_datasets(60, 3, rng=0)
+    >>> bc.tl.mdi(mdata, rng=0)
+    >>> mdata.uns["mdi"]["converged"], mdata.var["mdi_consensus"].nunique()
+    (True, 3)
+    """
+    settings = dict(locals())
+    names = _dataset_names(mdata, settings)
+    settings["axis"] = axis = _item_axis(mdata, axis)
+    settings |= {name: _gamma_prior(name, settings[name]) for name in ("alpha_prior", "phi_prior")}
+    if resume and checkpoint is None:
+        raise InputError("resume needs the checkpoint to go on from.")
+    members = [read_member(name, mdata.mod[name], axis, settings) for name in names]
+    items, rows = item_rows(members)
+    if len(items) < 2:
+        raise InputError("There is only one item, so there is nothing to cluster.")
+    classes, class_names = known_classes(mdata, axis, names, items, known, known_column)
+    default = min(max((len(items) + 1) // 2, 2), _MOST_COMPONENTS)
+    settings["components"] = components or max(default, 2 * len(class_names))
+    if settings["components"] < len(class_names):
+        raise InputError(f"components (--components) must be at least the {len(class_names)} known classes.")
+    shapes, kinds = [each.table.values.shape for each in members], [each.model for each in members]
+    limits.require_memory(limits.mdi_memory(shapes, kinds, chains), "MDI")
+
+    with executor(jobs) as map_tasks:
+        prepared = list(map_tasks(lambda member: prepare_member(member, settings), members))
+        gammas = {name: tuple(settings[name]) for name in ("alpha_prior", "phi_prior")}
+        problem = Problem.of(prepared, rows, settings["components"], classes=classes, **gammas)
+    sampled = sample(problem, settings, rng, client, None if checkpoint is None else Path(checkpoint))
+
+    stored = Stored(mdata.copy() if copy else mdata, key_added)
+    with executor(jobs) as map_tasks:
+        store(stored, members, prepared, items, sampled, settings, map_tasks)
+    if class_names:
+        labels = np.concatenate([chain.labels for chain in sampled.chains]).transpose(1, 0, 2)
+        chances = class_probabilities(labels, classes, rows >= 0, len(class_names))
+        stored.arrays()[f"{key_added}_classes"] = aligned(chances, items, stored.frame().index, np.nan)
+        stored.frame()[f"{key_added}_known"] = aligned(
+            (classes >= 0).any(axis=0), items, stored.frame().index, 0
+        )
+        stored.record["classes"] = np.array(class_names, dtype=object)
+    _announce(stored.record)
+    return stored.mdata if copy else None
+
+
+def _dataset_names(mdata: Any, settings: Mapping[str, Any]) -> list[str]:
+    if not hasattr(mdata, "mod") or not mdata.mod:
+        raise InputError(
+            f"MDI needs a MuData of datasets (bioclust.io.read_datasets), not {type(mdata).__name__}."
+        )
+    if mdata.is_view and not settings["copy"]:
+        raise InputError("A view of a MuData cannot hold a result. Use copy=True, or fit mdata.copy().")
+    limits.require_at_most(len(mdata.mod), limits.MAX_DATASETS, "datasets", "The input")
+    names = sorted(mdata.mod)
+    if clashes := set(names) & {"id", "name", "consensus"}:
+        raise InputError(f"A dataset cannot be named {some(clashes)}, which is a column of the results.")
+    for option in ("priors", *(option.name for option in _OPTIONS if option.per_dataset)):
+        require_known(option, settings[option], names)
+    return names
+
+
+def _item_axis(mdata: Any, axis: str | None) -> str:
+    if axis is None and mdata.axis == -1:
+        raise InputError("This MuData shares both axes. Say which to cluster, with axis='obs' or axis='var'.")
+    return axis or ("obs", "var")[mdata.axis]
+
+
+def _gamma_prior(name: str, given: Any) -> np.ndarray:
+    if np.shape(given) != (2,):
+        raise InputError(f"{name} must be a shape and a rate, not {given!r}.")
+    return np.array([Option(name, float, 1.0, "", low=1e-6).checked(each) for each in given])
+
+
+def _announce(record: Mapping[str, Any]) -> None:
+    for row in record["datasets"].itertuples():
+        logger.info("%s: %d clusters.", row.dataset, row.n_clusters)
+    for row in record["pairs"].nlargest(15, "ari").sort_index().itertuples():
+        logger.info("%s+%s: phi %.1f, agreement (ARI) %.2f.", row.first, row.second, row.phi, row.ari)
+    for notice in record["notices"]:
+        logger.warning("Note: %s", notice)
+    if record["converged"]:
+        logger.info("%s", record["verdict"])
+    else:
+        warnings.warn(record["verdict"], BioclustWarning, stacklevel=4)

@@ -1,0 +1,76 @@
+"""Saving a run, so that it can be finished or extended."""
+
+import dataclasses
+import hashlib
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import bioclust
+from bioclust.engine.mdi.problem import Problem, Snapshot
+from bioclust.engine.mdi.run import Draws, Plan, Run
+from bioclust.io._files import replacing
+from bioclust.messages import InputError
+
+_STATE = ("labels", "weights", "alpha", "phi")
+
+
+def fingerprint(problem: Problem, plan: Plan) -> str:
+    """A digest of all that decides a run, but for its seed and its length."""
+    digest = hashlib.sha256(repr((bioclust.__version__, plan.chains, plan.matched, plan.block)).encode())
+    for part in (problem, *problem.likelihoods):
+        for field in dataclasses.fields(part):
+            value = getattr(part, field.name)
+            if field.name != "likelihoods":
+                digest.update(np.ascontiguousarray(value))
+    return digest.hexdigest()
+
+
+def save(path: Path, run: Run, plan: Plan, seed: int, digest: str) -> None:
+    header = {
+        "seed": seed,
+        "digest": digest,
+        "done": run.done,
+        "length": run.length,
+        "tempered": plan.tempered,
+    }
+    arrays: dict[str, Any] = {}
+    for chain, (snapshot, draws) in enumerate(zip(run.snapshots, run.draws(), strict=True)):
+        arrays |= {f"{chain}/state/{name}": getattr(snapshot, name) for name in _STATE}
+        arrays |= {f"{chain}/draws/{name}": array for name, array in draws.arrays().items()}
+        for k, latent in enumerate(snapshot.latent):
+            arrays |= {f"{chain}/{k}/{name}": array for name, array in latent.items()}
+    header["generators"] = [snapshot.generator for snapshot in run.snapshots]
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez(file, header=json.dumps(header), **arrays)
+
+
+def load(path: Path, plan: Plan, seed: int | None, digest: str) -> tuple[Run, Plan, int]:
+    """The saved run, with the plan and the seed that it had."""
+    try:
+        with path.open("rb") as source, np.load(source) as file:
+            header, arrays = json.loads(file["header"].item()), dict(file)
+    except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{path} is not a checkpoint. Leave out resume (--resume) to start afresh."
+        ) from error
+    if header["digest"] != digest or seed not in (None, header["seed"]):
+        raise InputError(
+            f"{path} is from a run with other data, settings, seed or version. Give the same ones, or leave "
+            "out resume (--resume) to start afresh."
+        )
+
+    def under(prefix: str) -> dict[str, np.ndarray]:
+        return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+
+    snapshots, parts = [], []
+    for chain, generator in enumerate(header["generators"]):
+        state = under(f"{chain}/state/")
+        latent = tuple(under(f"{chain}/{k}/") for k in range(len(state["alpha"])))
+        snapshots.append(Snapshot(**state, latent=latent, generator=generator))
+        parts.append([Draws(**under(f"{chain}/draws/"))])
+    run = Run(snapshots, parts, header["done"], header["length"])
+    return run, dataclasses.replace(plan, tempered=header["tempered"]), header["seed"]

@@ -1,0 +1,75 @@
+"""Running the chains until their halves agree, with progress and checkpoints."""
+
+import logging
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from bioclust.engine.arrays import Ints
+from bioclust.engine.mdi import halves
+from bioclust.engine.mdi.problem import Problem
+from bioclust.engine.mdi.run import Draws, Plan, Run, default_bound, stages
+from bioclust.messages import InputError, logger
+from bioclust.runtime import Seed, executor, resolve_seed
+from bioclust.tl import _mdi_checkpoint as checkpoints
+
+SAVE_EVERY = 10.0  # seconds, or twenty times as long as saving takes
+
+
+class Sampled(NamedTuple):
+    chains: list[Draws]
+    draws: Ints  # datasets x chains x draws x items, with −1 where unmeasured
+    halves: halves.Halves | None  # None for one chain
+    seed: int
+    sweeps: int
+    bound: int
+
+
+def sample(
+    problem: Problem, settings: Mapping[str, Any], rng: Seed, client: Any, path: Path | None
+) -> Sampled:
+    bound = settings["sweeps"] or settings["max_sweeps"] or default_bound(problem)
+    lengths = stages(settings["sweeps"], bound)
+    plan = Plan.of(problem, settings["chains"], lengths[0], settings["match_labels"])
+    digest = checkpoints.fingerprint(problem, plan) if path else ""
+    if settings["resume"] and path and path.exists():
+        run, plan, seed = checkpoints.load(path, plan, rng if rng is None else resolve_seed(rng), digest)
+        if run.length > bound:
+            raise InputError(f"{path} is from a run of {run.length:,} sweeps, which cannot be shortened.")
+        logger.info("Resuming after %s sweeps, with seed %d.", f"{run.done:,}", seed)
+    else:
+        if settings["resume"]:
+            logger.info("There is no checkpoint yet, so the run starts from the beginning.")
+        seed = resolve_seed(rng)
+        run = Run.start(problem, plan, seed)
+
+    due, quiet = time.monotonic() + SAVE_EVERY, not logger.isEnabledFor(logging.INFO)
+    with (
+        executor(settings["jobs"], client) as map_chains,
+        executor(settings["jobs"]) as map_locally,
+        tqdm(desc="Sampling", total=bound, initial=run.done, unit=" sweeps", disable=quiet or None) as bar,
+    ):
+        for length in [each for each in lengths if each >= run.length]:
+            for done in run.extend(problem, plan, length, map_chains):
+                bar.update(done - bar.n)
+                if path and (now := time.monotonic()) > due:
+                    checkpoints.save(path, run, plan, seed, digest)
+                    due = now + max(SAVE_EVERY, 20 * (time.monotonic() - now))
+            draws = np.stack([chain.labels.transpose(1, 0, 2) for chain in run.draws()], axis=1)
+            np.copyto(draws, -1, where=(problem.rows < 0)[:, None, None])
+            if plan.chains == 1:
+                verdict = None
+                break
+            # The overlaps are cheap, and while they fail there is no need to compare clusterings.
+            if length == bound or (halves.fusion_overlaps(draws) >= halves.LEAST_OVERLAP).all():
+                verdict = halves.compare_halves(draws, map_locally)
+                if verdict.agree:
+                    break
+        bar.total = run.done
+    if path:
+        checkpoints.save(path, run, plan, seed, digest)
+    return Sampled(run.draws(), draws, verdict, seed, run.done, bound)
