@@ -10,7 +10,7 @@ import pandas as pd
 from bioclust.io._grid import NUMBER
 from bioclust.io._tables import read_table
 from bioclust.io._times import UNITS, AmbiguousTimes, parse_times
-from bioclust.io._words import MISSING, find_column, plain, some
+from bioclust.io._words import find_column, plain, some
 from bioclust.messages import InputError, logger
 
 _LONG_UNITS = "|".join(word for word in UNITS if len(word) > 2)
@@ -38,11 +38,10 @@ class Sheet:
 
     def rows_for(self, headers: Sequence[str], place: str, *, required: bool) -> pd.DataFrame | None:
         """The sheet's other columns in the order of ``headers``; None if it is about other tables."""
-        # R changes the punctuation of headers, and puts an X before a digit.
-        loose = [re.sub(r"^x(?=\d)", "", plain(header)) for header in headers]
         best = np.full(len(headers), -1)
         key = self.table.columns[0]
-        for wanted, spelling in ((headers, str), (loose, lambda name: re.sub(r"^x(?=\d)", "", plain(name)))):
+        for spelling in (str, _loosely):
+            wanted = [spelling(header) for header in headers]
             for column, names in self.table.items():
                 position = {spelling(name): i for i, name in enumerate(names)}
                 rows = np.array([position.get(header, -1) for header in wanted])
@@ -51,13 +50,13 @@ class Sheet:
         if (best < 0).all() and not required:
             return None
         self.names = self.table[key].astype(str)
-        for names, where in ((self.names, self.place), (pd.Series(headers), place)):
-            if names.duplicated().any():
+        for names, where in ((pd.Series(headers), place), (self.names, self.place)):
+            if names.duplicated().any() and (best >= 0).any():
                 repeated = some(names[names.duplicated()].unique())
                 raise InputError(f"{where} repeats {repeated}. Give each sample a name of its own.")
         self.unused -= set(best)
-        if (best < 0).any():
-            lacking = some(np.array(headers)[best < 0], 10)
+        if (lost := (best < 0) | pd.Index(best).duplicated()).any():
+            lacking = some(np.array(headers)[lost], 10)
             spare = f" Only in the sheet: {self._spare()}." if self.unused else ""
             raise InputError(
                 f"{self.place} has no row for these columns of {place}: {lacking}.{spare} Correct the names, "
@@ -74,6 +73,11 @@ class Sheet:
 
     def _spare(self) -> str:
         return some(self.names.iloc[sorted(self.unused)], 10)
+
+
+def _loosely(name: object) -> str:
+    """A sample's name less what R changes in a header: punctuation, and an X before a digit."""
+    return re.sub(r"^x(?=\d)", "", plain(name))
 
 
 def time_columns(frame: pd.DataFrame) -> list[str]:
@@ -108,18 +112,18 @@ def _times(column: pd.Series, place: str) -> tuple[np.ndarray, str]:
     if all(NUMBER.fullmatch(cell) for cell in cells):
         return np.array([float(cell.replace(",", ".")) for cell in cells]), unit
     try:
+        for sample, cell in zip(column.index, cells, strict=True):
+            alone = parse_times([cell])
+            if not NUMBER.fullmatch(cell) and (alone is None or alone.stems[0]):
+                raise InputError(
+                    f"{place}, sample {sample!r}, column {column.name!r}: {cell!r} is not a time. "
+                    "Write a number, with or without a unit."
+                )
         parsed = parse_times(cells)
+        if parsed is None:
+            raise AmbiguousTimes("the cells are written in different ways")
     except AmbiguousTimes as doubt:
-        raise InputError(
-            f"{place}, column {column.name!r}: {doubt}. Write plain numbers in one unit."
-        ) from None
-    if parsed is None or any(parsed.stems):
-        odd = [i for i, cell in enumerate(cells) if not NUMBER.fullmatch(cell)]
-        i = next((i for i in odd if cells[i] in MISSING or not re.search(r"\d", cells[i])), odd[0])
-        raise InputError(
-            f"{place}, sample {column.index[i]!r}, column {column.name!r}: {cells[i]!r} is not a time. "
-            "Write a number, with or without a unit."
-        )
+        raise InputError(f"{place}, column {column.name!r}: {doubt}. Write plain numbers.") from None
     return parsed.values, parsed.unit or unit
 
 

@@ -6,7 +6,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from bioclust.io._containers import quietly
-from bioclust.io._items import floats
+from bioclust.io._items import floats, matrix_of
 from bioclust.messages import InputError
 
 
@@ -24,7 +24,7 @@ def combine_rows(adata: AnnData, how: str) -> AnnData:
     if how == "first" or combined.n_obs == adata.n_obs:
         return combined
     repeats = adata.obs_names.duplicated(keep=False)
-    rows = floats(adata.X[repeats])
+    rows = floats(matrix_of(adata, None)[repeats])
     groups = pd.DataFrame(rows.toarray() if sparse.issparse(rows) else rows).groupby(
         np.asarray(adata.obs_names[repeats])
     )

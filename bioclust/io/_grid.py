@@ -17,6 +17,7 @@ from bioclust.io._words import ID_HEADER, plain
 from bioclust.messages import InputError
 
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_SAMPLE = 1000  # rows that settle the width
 _TOP = 30  # rows in which the header is looked for
 
 
@@ -35,19 +36,20 @@ class Grid:
         cells = split(record.text, self.separator)[: len(self.header)]
         return cells + [""] * (len(self.header) - len(cells))
 
-    def parse(self, **settings: Any) -> pd.DataFrame:
-        """The body, with columns numbered from 0 and rows numbered as the file's lines."""
+    def parse(self, rows: slice = slice(None), **settings: Any) -> pd.DataFrame:
+        """Rows of the body, with columns numbered from 0 and rows numbered as the file's lines."""
+        data = b"\n".join([record.text.encode() for record in self.body[rows]])
         frame = pd.read_csv(
-            io.BytesIO("\n".join(record.text for record in self.body).encode()),
+            io.BytesIO(data),
             sep=self.separator,
             header=None,
             names=range(len(self.header)),
             index_col=False,
-            skipinitialspace=True,
+            skipinitialspace=b" " in data and f"{self.separator} ".encode() in data,  # It slows parsing.
             keep_default_na=False,
             **settings,
         )
-        return frame.set_axis([record.line for record in self.body])
+        return frame.set_axis([record.line for record in self.body[rows]])
 
     def text(self) -> pd.DataFrame:
         """The body as tidy text."""
@@ -61,7 +63,9 @@ def read_grid(path: Path, worksheet: str | None = None, *, short_rows: bool = Fa
     start = next((i for i, record in enumerate(records) if not is_comment(record.text)), None)
     if start is None:
         raise InputError(f"{place} holds no table: it is empty, or has only comments.")
-    widths = Counter(record.width for record in records[start:] if not is_comment(record.text))
+    widths = Counter(
+        record.width for record in records[start : start + _SAMPLE] if not is_comment(record.text)
+    )
     width = max(widths, key=lambda each: (widths[each], each))
     limits.require_at_most(width - 1, limits.MAX_FEATURES, "columns", place)
 
@@ -76,7 +80,7 @@ def read_grid(path: Path, worksheet: str | None = None, *, short_rows: bool = Fa
     limits.require_at_most(len(body), limits.MAX_ITEMS, "rows", place)
 
     if len(header) == width - 1:  # R leaves out the header of its row names; others end rows with a separator
-        trailing = not any(split(record.text, separator)[-1] for record in body[:1000])
+        trailing = all(record.text.rstrip(' "').endswith(separator) for record in body[:_SAMPLE])
         header = [*header, ""] if trailing else ["", *header]
     while len(header) > width and not header[-1]:
         header.pop()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bioclust.io._grid import NUMBER, Grid, group_names, read_grid
-from bioclust.io._numbers import is_text, parse_body, to_numbers
+from bioclust.io._numbers import Body, is_text, parse_body, to_numbers
 from bioclust.io._times import AmbiguousTimes, parse_times
 from bioclust.io._words import ANNOTATION_HEADER, ID_HEADER, MISSING, NAME_HEADERS, find_column, plain, some
 from bioclust.messages import InputError, logger
@@ -42,13 +42,13 @@ def read_matrix(
     key = _id_position(grid.header, top, id_column, grid.place)
     times = _take_extra_rows(grid, key)
     known = _known_annotation(grid.header, key, ignore)
-    cells, mark = parse_body(grid, known | {key}, decimal)
+    body = parse_body(grid, known | {key}, decimal)
     groups = group_names(grid.above) or [""] * len(grid.header)
     headers = [
         f"{group}_{header}" if group and header and j not in known | {key} else header
         for j, (group, header) in enumerate(zip(groups, grid.header, strict=True))
     ]
-    matrix = _matrix(cells, headers, key, known, mark, f"{grid.place}, line", times)
+    matrix = _matrix(body, headers, key, known, f"{grid.place}, line", times)
     _refuse_missing_header(matrix, grid.place)
     return _without_totals(matrix, grid.place)
 
@@ -67,7 +67,8 @@ def frame_matrix(frame: pd.DataFrame, place: str, *, id_column: str | None, igno
     if unnamed and ID_HEADER.fullmatch(plain(labels[1])):
         key = 1
     cells[key] = [_label(each) for each in cells[key]]
-    return _matrix(cells, labels, key, _known_annotation(labels, key, ignore), ".", f"{place}, row", None)
+    body = Body(cells, ".", [], np.empty(0))
+    return _matrix(body, labels, key, _known_annotation(labels, key, ignore), f"{place}, row", None)
 
 
 def _label(value: object) -> str:
@@ -91,8 +92,8 @@ def _id_position(headers: list[str], top: pd.DataFrame, wanted: str | None, plac
         named = ID_HEADER.fullmatch(plain(headers[first + 1])) or plain(headers[first + 1]) in NAME_HEADERS
         return first + 1 if named or (words and len(later) > 1 and _are_numbers(top[first + 2])) else first
     last = max((j for j in later if headers[j] or top[j].any()), default=first)
-    named_last = not headers[last] or ID_HEADER.fullmatch(plain(headers[last]))
-    return last if headers[first] and named_last and _are_numbers(top[first]) else first
+    named_last = not (headers[last] or _are_numbers(top[last])) or ID_HEADER.fullmatch(plain(headers[last]))
+    return last if headers[first] and named_last and top[first].any() and _are_numbers(top[first]) else first
 
 
 def _are_numbers(cells: pd.Series) -> bool:
@@ -126,15 +127,14 @@ def _known_annotation(headers: list[str], key: int, ignore: list[str]) -> set[in
 
 
 def _matrix(
-    cells: pd.DataFrame,
+    body: Body,
     headers: list[str],
     key: int,
     known: set[int],
-    mark: str,
     row_place: str,
     times: list[str] | None,
 ) -> Matrix:
-    place = row_place.rpartition(", ")[0]
+    cells, place = body.cells, row_place.rpartition(", ")[0]
     ids = cells[key].tolist()
     if "" in ids:
         raise InputError(
@@ -154,9 +154,9 @@ def _matrix(
         if j == key or j in known:
             continue
         if column.dtype.kind in "biuf":
-            numbers[j] = column.to_numpy(float, na_value=np.nan)
+            numbers[j] = column.astype(float).to_numpy() if column.dtype != float else column.to_numpy()
         else:
-            numbers[j], words[j] = to_numbers(column, mark)
+            numbers[j], words[j] = to_numbers(column, body.mark)
         if j in words and is_text(column, numbers[j], words[j]):
             text.append(j)
             del numbers[j]
@@ -179,7 +179,7 @@ def _matrix(
                 raise refuse(j, words[j])
             if j in numbers and (bad := np.isinf(numbers[j]) | words.get(j, False)).any():
                 raise refuse(j, bad)
-        values = np.stack([numbers[j] for j in data]).T
+        values = body.values if data == body.bulk else np.stack([numbers[j] for j in data]).T
     aside = sorted(known.union(text))
     named = [j for word in NAME_HEADERS for j in aside if plain(headers[j]) == word]
     return Matrix(
@@ -237,8 +237,7 @@ def _without_totals(matrix: Matrix, place: str) -> Matrix:
     while end > 1 and matrix.ids[end - 1] in _HTSEQ_ROWS:
         end -= 1
     if end > 2 and plain(matrix.ids[end - 1]) in ("total", "totals", "grandtotal", "sum"):
-        sums, last = np.nansum(matrix.values[: end - 1], axis=0), matrix.values[end - 1]
-        end -= bool((np.isclose(sums, last, rtol=1e-3, atol=0.01) | np.isnan(last)).all())
+        end -= 1
     if end < len(matrix.ids):
         logger.info("%s: left out the summary rows %s.", place, some(matrix.ids[end:]))
         matrix.values, matrix.ids = matrix.values[:end], matrix.ids[:end]

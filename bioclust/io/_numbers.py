@@ -3,23 +3,37 @@
 import contextlib
 import re
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bioclust.io._grid import NUMBER, Grid
-from bioclust.io._records import tidy
+from bioclust.io._records import pick
 from bioclust.io._words import MISSING
 from bioclust.messages import InputError
+from bioclust.runtime import cores
 
-_SAMPLE_CELLS = 20_000
+_BLOCK_ROWS, _BLOCK_CELLS = 1000, 4_000_000
+_THREADS = 4
+_SAMPLE_CELLS = 10_000
 _GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _NUMBER_LIKE = re.compile(r"[-−+(<>$€£]?\s*\d[\d.,\s]*[-%)]?( \w{1,4})?|[-+]?inf(inity)?", re.IGNORECASE)
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
-def parse_body(grid: Grid, text_columns: Collection[int], decimal: str | None) -> tuple[pd.DataFrame, str]:
-    """The body and its decimal mark. Columns of plain numbers are parsed in bulk; the others stay text."""
+class Body(NamedTuple):
+    """A table's cells. The ``bulk`` columns are plain numbers, and share the memory of ``values``."""
+
+    cells: pd.DataFrame
+    mark: str
+    bulk: list[int]
+    values: np.ndarray
+
+
+def parse_body(grid: Grid, text_columns: Collection[int], decimal: str | None) -> Body:
+    """Parse columns of plain numbers in bulk, and leave the others as text."""
     step = max(1, len(grid.body) // max(10, _SAMPLE_CELLS // len(grid.header)))
     sample = list(zip(*(grid.cells(record) for record in grid.body[::step]), strict=True))
     others = [j for j in range(len(sample)) if j not in text_columns]
@@ -27,14 +41,32 @@ def parse_body(grid: Grid, text_columns: Collection[int], decimal: str | None) -
     # The sample can miss a word in a column, or the one number that settles the decimal mark.
     with contextlib.suppress(ValueError):
         mark = decimal_mark({cell for j in others for cell in sample[j]}, grid, decimal)
-        types = dict.fromkeys(range(len(sample)), "object") | dict.fromkeys(numeric, "float64")
-        missing = dict.fromkeys(numeric, sorted(MISSING))
-        frame = grid.parse(dtype=types, na_values=missing, decimal=mark)
-        for j in set(types).difference(numeric):
-            frame[j] = frame[j].map(tidy)
-        return frame, mark
-    frame = grid.text()
-    return frame, decimal_mark(set(frame[others].to_numpy().ravel()), grid, decimal)
+        return _in_bulk(grid, numeric, mark)
+    cells = grid.text()
+    return Body(cells, decimal_mark(set(cells[others].to_numpy().ravel()), grid, decimal), [], np.empty(0))
+
+
+def _in_bulk(grid: Grid, numeric: list[int], mark: str) -> Body:
+    """Parse a block of rows at a time, straight into the final array."""
+    text = sorted(set(range(len(grid.header))).difference(numeric))
+    values = np.empty((len(numeric), len(grid.body)))
+    size = max(_BLOCK_ROWS, _BLOCK_CELLS // len(grid.header))
+
+    def fill(start: int) -> None:
+        rows = slice(start, start + size)
+        block = grid.parse(rows, usecols=numeric, dtype=float, na_values=list(MISSING), decimal=mark)
+        for row, (_, column) in zip(values, block.items(), strict=True):
+            row[rows] = column.to_numpy()
+
+    with ThreadPoolExecutor(min(cores(None), _THREADS)) as pool:  # The parser releases the GIL.
+        blocks = pool.map(fill, range(0, len(grid.body) if numeric else 0, size))
+        cells = [pick(record.text, grid.separator, text) for record in grid.body]
+        list(blocks)
+    labels = pd.DataFrame(cells, [record.line for record in grid.body], text, dtype=object)
+    columns = dict(zip(numeric, values, strict=True)) | dict(labels.items())
+    return Body(
+        pd.DataFrame(dict(sorted(columns.items())), labels.index, copy=False), mark, numeric, values.T
+    )
 
 
 def decimal_mark(cells: Collection[str], grid: Grid, decimal: str | None) -> str:

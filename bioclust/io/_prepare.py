@@ -26,7 +26,7 @@ def find_times(
     named = options["time_column"], options["experiment_column"]
     for source in sources:
         features = source.adata.var
-        rows = sheet and sheet.rows_for(list(source.headers), source.place, required=required)
+        rows = sheet.rows_for(list(source.headers), source.place, required=required) if sheet else None
         if sheet and rows is not None:
             found = described(rows, sheet.place, *named)
             for column in rows:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from bioclust.messages import InputError
@@ -40,6 +41,16 @@ def split(text: str, separator: str) -> list[str]:
     return [tidy(cell) for cell in _raw_cells(text, separator)]
 
 
+def pick(text: str, separator: str, positions: list[int]) -> list[str]:
+    """Some cells of one record, by rising position. What follows the last of them is not parsed."""
+    if separator != " ":
+        quoted = text.rfind('"') + 1
+        parts = text[quoted:].split(separator, positions[-1] + 1)
+        text = text[:quoted] + separator.join(parts[: positions[-1] + 1])
+    cells = _raw_cells(text, separator) or [""]
+    return [tidy(cells[j]) for j in positions]
+
+
 def read_records(text: str, place: str) -> tuple[list[Record], str]:
     """The rows that hold anything, and their separator."""
     lines = text.split("\n")
@@ -67,7 +78,7 @@ def _width(text: str, separator: str) -> int | None:
 
 def _separator(lines: list[str]) -> str:
     filled = [line for line in lines if line and not line.isspace()]
-    sample = ([line for line in filled if not is_comment(line)] or filled)[:_SAMPLE]
+    sample = list(islice(filterfalse(is_comment, filled), _SAMPLE)) or filled[:_SAMPLE]
 
     def agreement(separator: str) -> float:
         """The share of rows that have the usual number of cells, or one fewer as R's header has."""

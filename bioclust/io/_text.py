@@ -30,6 +30,8 @@ def first_bytes(path: Path) -> bytes:
 def read_text(path: Path, worksheet: str | None = None) -> str:
     """The text of a table, with Unix line ends. A worksheet comes as tab-separated text."""
     data = _unpacked(path)
+    if not data:
+        return ""
     if data.startswith(_WORKBOOKS):
         text = _worksheet_text(data, path, worksheet)
     else:
@@ -81,8 +83,9 @@ def _worksheet_text(data: bytes, path: Path, wanted: str | None) -> str:
     name = wanted or next(iter(tables or sheets))
     if len(sheets) > 1:
         logger.info("%s: reading the worksheet %r.", path, name)
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(map(_cell, row) for row in sheets[name].iter_rows())
+    writer = csv.writer(text := io.StringIO(), delimiter="\t")
+    for row in sheets[name].iter_rows(preserve_errors=True):
+        writer.writerow(cell.value if isinstance(cell, calamine.CellError) else _cell(cell) for cell in row)
     return text.getvalue()
 
 

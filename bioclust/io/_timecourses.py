@@ -126,7 +126,9 @@ def _share_unit(sources: Sequence[Source]) -> str:
 
 
 def _stacked(sources: Sequence[Source], genes: pd.Index) -> AnnData:
-    samples = pd.concat([source.adata.var.astype({"experiment": object}) for source in sources], join="inner")
+    samples = pd.concat(
+        [pd.DataFrame(source.adata.var).astype({"experiment": object}) for source in sources], join="inner"
+    )
     limits.require_memory(16 * len(samples) * len(genes), "Joining the experiments")
     values = np.full((len(samples), len(genes)), np.nan)
     start = 0

@@ -1,6 +1,7 @@
 """The words that mean something in users' tables, and how names are shown in messages."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -35,7 +36,7 @@ def plain(header: object) -> str:
     >>> plain("Gene.ID")
     'geneid'
     """
-    return re.sub(r"[\W_]+", "", str(header)).casefold()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(header))).casefold()
 
 
 def some(names: Iterable[object], most: int = 5) -> str:

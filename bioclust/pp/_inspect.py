@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from bioclust import limits
@@ -98,7 +99,7 @@ def _as_read(source: Source, duplicates: str | None) -> Iterator[tuple[str, str]
 
 
 def _design(source: Source) -> Iterator[tuple[str, str]]:
-    features = source.adata.var
+    features = pd.DataFrame(source.adata.var)
     counts = features.groupby(["experiment", "time"], observed=True).size()
     grids = {
         name: _times(each.index.get_level_values("time"))

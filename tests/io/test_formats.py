@@ -138,6 +138,7 @@ def test_a_word_among_numbers_is_placed(word, rows, save):
         (b"PK\x03\x04 cut short", "workbook"),
         (b"\x89HDF\r\n\x1a\n cut short", "cannot be read"),
         (workbook(one=CELLS, two=CELLS), "--worksheet"),
+        (workbook(one=[*CELLS, ["x", 1, "#DIV/0!", "#N/A"]]), "line 5 .*#DIV/0!"),
         (CLEAN + "cut\t1", "line 5: the row has 2 cells"),
         (CLEAN + "long\t1\t2\t3\t4", "line 5: the row has 5 cells"),
         (CLEAN + "\t1\t2\t3", "line 5: the row has no ID"),
