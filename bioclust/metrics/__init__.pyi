@@ -1,5 +1,7 @@
+from ._association import association as association
 from ._enrichment import enrichment as enrichment
 from ._enrichment import unknown_function as unknown_function
+from ._markers import markers as markers
 from ._scores import bhi as bhi
 from ._scores import goto as goto
 from ._validate import Validation as Validation

@@ -1,4 +1,7 @@
-"""Extract fused clusters from a result of mdi, for other datasets or another threshold. Nothing is refitted."""
+"""Extract fused clusters from a result of mdi, for other datasets or another threshold.
+
+Nothing is refitted.
+"""
 
 import argparse
 from pathlib import Path
@@ -6,6 +9,7 @@ from pathlib import Path
 import bioclust
 from bioclust.cli.arguments import add_options, add_output, values
 from bioclust.cli.outputs import results_folder
+from bioclust.cli.reporting import write_fused
 from bioclust.messages import InputError, logger
 from bioclust.options.mdi import THRESHOLD
 from bioclust.options.run import JOBS
@@ -18,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--datasets",
         action="append",
         metavar="A,B",
-        help="Two or more datasets, joined by commas; repeat it for several sets. Left out, the default sets.",
+        help="Two or more datasets, joined by commas; repeat it for more sets. Left out, the default sets.",
     )
     add_options(parser, "fusion", (THRESHOLD, JOBS))
 
@@ -40,10 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         with outputs.timed("fuse"):
             bioclust.tl.fuse(mdata, subsets, **settings)
         fused = bioclust.get.fused(mdata, subsets, errors=True)
-        bioclust.io.write_table(fused.drop(columns="mc_error"), outputs.folder / "fused.tsv")
-        bioclust.io.write_table(
-            fused[["datasets", "id", "probability", "mc_error"]], outputs.folder / "fused_errors.tsv"
-        )
+        write_fused(fused, outputs)
         summary = bioclust.get.fused_summary(mdata)
         summary = summary[summary["datasets"].isin(fused["datasets"])]
         for row in summary.head(15).itertuples():

@@ -10,11 +10,14 @@ from typing import TYPE_CHECKING
 
 import bioclust
 from bioclust.cli.arguments import add_options, add_output, values
+from bioclust.cli.covariates import add_covariates, load_covariates, write_association
 from bioclust.cli.inputs import add_dataset_inputs, load_datasets
 from bioclust.cli.outputs import Outputs, results_folder
+from bioclust.cli.reporting import write_fused
 from bioclust.cli.workers import add_running, dask_client
 from bioclust.options.mdi import FUSION, MODELLING, RESUME, SAMPLING
 from bioclust.options.preprocessing import CENTRE
+from bioclust.options.report import N_MARKERS, REPORTING
 from bioclust.options.run import JOBS, SEED
 
 if TYPE_CHECKING:
@@ -30,15 +33,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="A table of IDs and their known classes; other items are classified.",
     )
+    add_covariates(parser)
     add_options(parser, "models", (*MODELLING, CENTRE))
     add_options(parser, "sampling", (*SAMPLING, RESUME))
     add_options(parser, "fusion", FUSION)
+    add_options(parser, "results", (N_MARKERS, *REPORTING))
     add_running(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     settings = values(arguments, (*MODELLING, CENTRE, *SAMPLING, RESUME, *FUSION, JOBS))
-    seed = SEED.checked(arguments.seed)
+    seed, n_markers = SEED.checked(arguments.seed), N_MARKERS.checked(arguments.n_markers)
     with results_folder(arguments.output, "mdi") as outputs:
         mdata = load_datasets(arguments, outputs)
         if arguments.known:
@@ -46,23 +51,26 @@ def run(arguments: argparse.Namespace) -> None:
                 lambda table: table.set_index(table.columns[0])
             )
             outputs.record_inputs([arguments.known])
+        covariates = load_covariates(arguments, outputs, mdata)
         with outputs.timed("fit"), dask_client(arguments) as client:
             bioclust.tl.mdi(
                 mdata, rng=seed, client=client, checkpoint=arguments.output / "checkpoint.npz", **settings
             )
         with outputs.timed("write"):
             write_results(mdata, outputs)
+        with outputs.timed("describe"):
+            markers = bioclust.metrics.markers(mdata, n_markers=n_markers)
+            bioclust.io.write_table(markers, outputs.folder / "markers.tsv")
+            write_association(mdata, covariates, outputs)
 
 
 def write_results(mdata: "MuData", outputs: Outputs) -> None:
     """Write MDI's tables and container, and fill in the summary."""
     get, stored = bioclust.get, mdata.uns["mdi"]
-    fused = get.fused(mdata, errors=True)
+    write_fused(get.fused(mdata, errors=True), outputs)
     tables = {
         "clusters": get.clusters(mdata),
         "confidence": get.confidence(mdata),
-        "fused": fused.drop(columns="mc_error"),
-        "fused_errors": fused[["datasets", "id", "probability", "mc_error"]],
         "agreement": get.agreement(mdata),
     }
     if "classes" in stored:
