@@ -38,8 +38,11 @@ def mudata_settings() -> Iterator[None]:
     """Make every version of mudata leave the modalities' columns where they are, and say nothing."""
     import mudata
 
-    settings = getattr(mudata, "settings", None)
-    with quietly(), (settings.override if settings else mudata.set_options)(pull_on_update=False):
+    with quietly(), contextlib.ExitStack() as stack:
+        if hasattr(mudata, "settings"):
+            stack.enter_context(mudata.settings.override(pull_on_update=False))
+        else:  # Entered as a context, mudata 0.3's set_options would give the root logger a handler.
+            stack.callback(mudata._core.config.OPTIONS.update, mudata.set_options(pull_on_update=False).opts)
         yield
 
 
@@ -90,10 +93,15 @@ def read_result(path: str | PathLike[str]) -> "AnnData | MuData":
                 if "obs" not in file:
                     raise KeyError("it has no obs")
                 return anndata.read_h5ad(path)
+            frames = {side: anndata.io.read_elem(file[side]) for side in ("obs", "var") if side in file}
         import mudata
 
-        with mudata_settings():
+        # Under `mudata_settings`, mudata 0.3 fails on integers in obsm or varm. Without, it pulls columns.
+        with quietly():
             mdata = mudata.read_h5mu(str(path))
+            for side, frame in frames.items():
+                if frame.index.equals(getattr(mdata, side).index):
+                    setattr(mdata, side, frame)
     except Exception as error:  # The libraries raise all kinds for a damaged file.
         raise InputError(f"{path} cannot be read as .h5ad or .h5mu ({error}). Save it again.") from error
     return _renamed(mdata, unquote) if mdata.uns.pop(_ESCAPED, False) else mdata

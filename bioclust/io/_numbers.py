@@ -15,7 +15,7 @@ from bioclust.io._words import MISSING
 from bioclust.messages import InputError
 from bioclust.runtime import cores
 
-_BLOCK_ROWS, _BLOCK_CELLS = 1000, 4_000_000
+_BLOCK_ROWS, _BLOCK_CELLS = 1000, 5_000_000
 _THREADS = 4
 _SAMPLE_CELLS = 10_000
 _GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}

@@ -6,7 +6,14 @@ NORMALIZE = Option(
     "normalize",
     bool,
     False,
-    "Take raw counts to log2(count / size factor + 1), with median-of-ratios size factors.",
+    "Take raw counts to log2 values, with median-of-ratios size factors and a pseudocount.",
+)
+PSEUDOCOUNT = Option(
+    "pseudocount",
+    float,
+    10.0,
+    "What normalising adds to each count. It damps the noise of low counts, which reveals abundance.",
+    low=0.01,
 )
 LOG = Option("log", bool, False, "Take log2 of intensities, or log2(x + 1) where there are zeros.")
 BASELINE = Option(
@@ -51,7 +58,16 @@ PREPROCESS_ONLY = Option(
     "Datasets to preprocess, joined by commas. Left out, each step goes to all the datasets that it suits.",
 )
 
-TIMECOURSE_PREPROCESSING = (NORMALIZE, LOG, BASELINE, RESPONSIVE, TOP_VARIABLE, AVERAGE_REPLICATES, SCALE)
+TIMECOURSE_PREPROCESSING = (
+    NORMALIZE,
+    PSEUDOCOUNT,
+    LOG,
+    BASELINE,
+    RESPONSIVE,
+    TOP_VARIABLE,
+    AVERAGE_REPLICATES,
+    SCALE,
+)
 PREPROCESSING = (*TIMECOURSE_PREPROCESSING, DISCRETIZE, MIN_ONES, PREPROCESS_ONLY)
 
 CENTRE = Option(

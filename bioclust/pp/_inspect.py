@@ -50,7 +50,7 @@ def inspect_inputs(
     chosen = {}
     for source in sources:
         name, table = source.name, tables[source.name]
-        if any(value is not None and value is not False for value in preprocessing.values()):
+        if table.values.shape != source.adata.shape:
             facts[name]["preprocessed"] = _shape(*table.values.shape)
         facts[name]["values"] = _values(table)
         try:

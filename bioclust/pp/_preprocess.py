@@ -14,6 +14,7 @@ def preprocess(
     data: Any,
     *,
     normalize: bool = False,
+    pseudocount: float = 10.0,
     log: bool = False,
     baseline: float | Mapping[str, float] | None = None,
     responsive: float | Mapping[str, float] | None = None,
@@ -52,7 +53,7 @@ def preprocess(
     ([0.0, 2.5], ['baseline', 'responsive'])
     """
     steps: list[tuple[Step, Any]] = [
-        (_transform.normalize, normalize),
+        (_transform.normalize, normalize and pseudocount),
         (_transform.log, log),
         (_transform.baseline, baseline),
         (_reduce.responsive, responsive),

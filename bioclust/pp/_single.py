@@ -30,9 +30,14 @@ def _documented(function: F) -> F:
 
 @_documented
 def normalize(
-    data: Any, *, datasets: Sequence[str] | None = None, axis: str | None = None, copy: bool = False
+    data: Any,
+    *,
+    pseudocount: float = 10.0,
+    datasets: Sequence[str] | None = None,
+    axis: str | None = None,
+    copy: bool = False,
 ) -> Any:
-    """Take raw counts to log2(count / size factor + 1).
+    """Take raw counts to log2(1 + count / size factor / pseudocount).
 
     A sample's ``size_factor`` is the median ratio of its counts to the genes' geometric means. Where
     fewer than ten genes are counted in every sample, it is proportional to the sample's total.
@@ -41,9 +46,17 @@ def normalize(
     ----------
     data
         An AnnData or MuData.
+    pseudocount
+        Damps the noise of counts below it, which would make genes cluster by abundance.
     {common}
     """
-    return apply(data, [(_transform.normalize, True)], datasets=datasets, axis=axis, copy=copy)
+    return apply(
+        data,
+        [(_transform.normalize, preprocessing.PSEUDOCOUNT.checked(pseudocount))],
+        datasets=datasets,
+        axis=axis,
+        copy=copy,
+    )
 
 
 @_documented

@@ -18,21 +18,22 @@ from bioclust.pp._steps import Done, Unsuited, gene_axis, gene_table, log_table,
 _FEW_GENES = 10
 
 
-def normalize(adata: AnnData, axis: str, _: bool) -> Done:
+def normalize(adata: AnnData, axis: str, pseudocount: float) -> Done:
     table = gene_table(adata, axis)
     if table.observed().min() < 0 or (value_kind(table) == "real" and table.observed().max() < 50):
         raise Unsuited("it needs counts, and these look like log values")
     factors = _size_factors(table)
     values = table.values
     if sparse.issparse(values):
-        values.data = np.log2(values.data / factors[values.indices] + 1)
+        values.data = np.log2(values.data / factors[values.indices] / pseudocount + 1)
     else:
-        values = np.log2(values / factors + 1)
+        values = np.log2(values / factors / pseudocount + 1)
     result = with_values(adata, table, values)
     getattr(result, other_axis(gene_axis(adata, table)))["size_factor"] = factors
     return (
         result,
-        f"took log2(count / size factor + 1), with factors {factors.min():.2f} to {factors.max():.2f}",
+        f"took log2(1 + count / size factor / {pseudocount:g}), "
+        f"with factors {factors.min():.2f} to {factors.max():.2f}",
     )
 
 

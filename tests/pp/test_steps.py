@@ -27,7 +27,7 @@ def test_normalize_finds_depths_despite_induced_genes():
     adata = course(counts)
     bc.pp.normalize(adata)
     np.testing.assert_allclose(adata.obs["size_factor"], depths, rtol=1e-3)
-    np.testing.assert_allclose(adata.X.T, np.log2(counts / depths + 1), atol=1e-3)
+    np.testing.assert_allclose(adata.X.T, np.log2((counts / depths + 10) / 10), atol=1e-3)
     for step in (bc.pp.normalize, bc.pp.log_transform):
         with pytest.raises(bc.InputError, match="does not suit"):
             step(adata)
