@@ -22,7 +22,7 @@ GroupKey = int | str | None
 
 def stored_result(adata: AnnData, key: str, maker: str = "cocluster") -> Any:
     """The entry of ``uns`` that a function of `bioclust.tl` made."""
-    found = adata.uns.get(key)
+    found: Any = adata.uns.get(key)
     if not hasattr(found, "keys") or ("groups" if maker == "cocluster" else "groupings") not in found:
         raise InputError(f"There is no such result in uns[{key!r}]. Run bioclust.tl.{maker} first.")
     if found["format_version"] != 1:

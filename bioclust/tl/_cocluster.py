@@ -111,7 +111,7 @@ def cocluster(
 
     adata = writable(adata, copy)
     drop_result(adata, key_added)
-    record = job.record(select=select, folds=folds) | {"groups": {}}
+    record: dict[str, Any] = job.record(select=select, folds=folds) | {"groups": {}}
     if selection is not None:
         record["selection"] = (
             "select_experiments" if key_added == "cocluster" else f"{key_added}_select_experiments"

@@ -21,7 +21,7 @@ def drop_result(adata: AnnData, key: str) -> None:
         columns = [
             group["column"] + end for group in earlier["groups"].values() for end in ("", "_probability")
         ]
-        adata.var = adata.var.drop(columns=columns, errors="ignore")
+        adata.var = adata.var[[name for name in adata.var.columns if name not in columns]]
 
 
 def store_group(

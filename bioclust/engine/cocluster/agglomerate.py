@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bioclust.engine.arrays import Floats, Ints
-from bioclust.engine.cocluster.bounds import BLOCK, PADDING, SCRATCH_ROWS, SUMS, Singles, bound_logs, store
+from bioclust.engine.cocluster.bounds import BLOCK, Singles, bound_logs, new_lanes, new_scratch, store
 from bioclust.engine.cocluster.courses import Pulse
 from bioclust.engine.cocluster.mixture import Clusters, Mixture, log_evidence
 from bioclust.engine.jit import inlined, lean_kernel
@@ -109,7 +109,7 @@ def _advance(
 
 def _new_row(count: int, rank: int) -> _Row:
     slots = count + max(count // 16, 64)
-    lanes = np.ones((SUMS + 2 * rank, slots + PADDING), np.float32)
+    lanes = new_lanes(slots, rank)
     nodes, sizes, partners = np.arange(slots), np.ones(slots, np.int64), np.zeros(slots, np.int64)
     return _Row(nodes, sizes, partners, np.zeros(slots), np.zeros(slots), lanes)
 
@@ -119,11 +119,10 @@ def _close_up(row: _Row, marks: Ints, rank: int) -> _Row:
     kept = np.flatnonzero(row.sizes)
     closed = _new_row(len(kept), rank)
     for old, new in zip(row, closed, strict=True):
-        new[..., : len(kept)] = old[..., kept]
-    moved = np.full(len(row.sizes), -1)
+        np.asarray(new)[..., : len(kept)] = np.asarray(old).take(kept, axis=-1)
+    moved = np.full(len(row.sizes) + 1, -1)  # the extra entry maps -1 to itself
     moved[kept] = np.arange(len(kept))
-    closed.partners[: len(kept)] = moved[row.partners[kept]]
-    closed.partners[: len(kept)][row.partners[kept] < 0] = -1
+    closed.partners[:] = moved[closed.partners]
     marks[_USED], marks[_SEEN] = len(kept), len(kept) - 1
     return closed
 
@@ -132,10 +131,10 @@ def agglomerate(mixture: Mixture, leaves: Clusters, pulse: Pulse) -> Tree:
     """Merge the pair that most raises the posterior, until one cluster is left."""
     count = len(leaves.sizes)
     tree = Tree(np.zeros((count - 1, 2), np.int64), np.zeros(count - 1))
-    clusters = Clusters(*(np.concatenate([each, np.zeros_like(each)]) for each in leaves))
+    clusters = Clusters._make(np.concatenate([each, np.zeros_like(each)]) for each in leaves)
     row = _new_row(count, mixture.rank)
     marks = np.array([0, count, 0])
-    scratch = np.empty((SCRATCH_ROWS, BLOCK + PADDING), np.float32)
+    scratch = new_scratch()
     while marks[_MADE] < count - 1:
         pulse()
         if marks[_USED] == len(row.nodes):

@@ -16,17 +16,34 @@ Singles = NDArray[np.float32]
 
 #: Clusters are bounded in blocks that fit the fastest cache, padded to whole vectors.
 BLOCK = 512
-PADDING = 16
+_PADDING = 16
 #: Rows of the lanes, which have a column per cluster; the components' rotated sums follow in turn.
-SIZE, SCATTER, SUMS = 0, 1, 2
+_SIZE, _SCATTER, _SUMS = 0, 1, 2
 #: Rows of the scratch space. The bounds end up in rows 0 and 1, one for each component.
 _WARD, _INVERSE, _JOINT_INVERSE = 2, 3, 4
-SCRATCH_ROWS = 5
 
 _ONE, _TWO = np.float32(1), np.float32(2)
 _LOG_2 = np.float32(math.log(2))
 _SLACK = np.float32(4e-5)  # far more than rounding can add to a logarithm
 _SERIES = tuple(np.float32(2 / power) for power in (9, 7, 5, 3, 1))
+
+
+def _aligned(rows: int, columns: int) -> Singles:
+    """Zeros in padded rows that start on cache lines, which no vector then straddles."""
+    columns += -columns % _PADDING
+    spare = np.zeros(rows * columns + _PADDING, np.float32)
+    skip = -spare.ctypes.data // spare.itemsize % _PADDING
+    return spare[skip : skip + rows * columns].reshape(rows, columns)
+
+
+def new_lanes(slots: int, rank: int) -> Singles:
+    """Room for so many clusters."""
+    return _aligned(_SUMS + 2 * rank, slots)
+
+
+def new_scratch() -> Singles:
+    """Room for `bound_logs` to work in."""
+    return _aligned(_JOINT_INVERSE + 1, BLOCK)
 
 
 @inlined
@@ -36,11 +53,11 @@ def store(lanes: Singles, slot: int, mixture: Mixture, clusters: Clusters, k: in
     # The deduction covers the digits lost where two large means are close.
     scatter = clusters.squares[k] * (1 - 1e-8)
     for j in range(mixture.rank):
-        lanes[SUMS + 2 * j, slot] = clusters.sums[k, 0, j]
-        lanes[SUMS + 2 * j + 1, slot] = clusters.sums[k, 1, j]
+        lanes[_SUMS + 2 * j, slot] = clusters.sums[k, 0, j]
+        lanes[_SUMS + 2 * j + 1, slot] = clusters.sums[k, 1, j]
         scatter -= clusters.sums[k, 0, j] * clusters.sums[k, 0, j] / size
-    lanes[SIZE, slot] = size
-    lanes[SCATTER, slot] = scatter
+    lanes[_SIZE, slot] = size
+    lanes[_SCATTER, slot] = scatter
 
 
 @inlined
@@ -58,18 +75,19 @@ def _log_below(x: np.float32) -> np.float32:
 @inlined
 def bound_logs(lanes: Singles, slot: int, start: int, count: int, mixture: Mixture, scratch: Singles) -> None:
     """Bound log(scale + residual / 2) from below, for one slot's unions with ``count`` others."""
-    count += -count % PADDING
-    size, scatter, scale = lanes[SIZE, slot], lanes[SCATTER, slot], np.float32(mixture.scale)
-    sizes, scatters = lanes[SIZE, start:], lanes[SCATTER, start:]
+    count += -count % _PADDING
+    size, scatter, scale = lanes[_SIZE, slot], lanes[_SCATTER, slot], np.float32(mixture.scale)
+    sizes, scatters = lanes[_SIZE, start:], lanes[_SCATTER, start:]
     first, second, ward = scratch[0], scratch[1], scratch[_WARD]
     inverse, joint_inverse = scratch[_INVERSE], scratch[_JOINT_INVERSE]
     for i in range(count):
         first[i] = second[i] = ward[i] = 0
+    for i in range(count):
         inverse[i] = _ONE / sizes[i]
         joint_inverse[i] = _ONE / (size + sizes[i])
     for j in range(mixture.rank):
-        sums_0, sums_1 = lanes[SUMS + 2 * j, start:], lanes[SUMS + 2 * j + 1, start:]
-        own_0, own_1 = lanes[SUMS + 2 * j, slot], lanes[SUMS + 2 * j + 1, slot]
+        sums_0, sums_1 = lanes[_SUMS + 2 * j, start:], lanes[_SUMS + 2 * j + 1, start:]
+        own_0, own_1 = lanes[_SUMS + 2 * j, slot], lanes[_SUMS + 2 * j + 1, slot]
         value_0, value_1 = np.float32(mixture.eigenvalues[0, j]), np.float32(mixture.eigenvalues[1, j])
         mean = own_0 / size
         for i in range(count):

@@ -8,7 +8,6 @@ import numpy as np
 
 from bioclust.engine.arrays import Bools, Floats, Ints
 from bioclust.engine.splines import design_matrix
-from bioclust.options.cocluster import NOISE_SHAPE, WISHART_SCALE
 
 _NOISE_SCALE = 1e-3  # as a share of the values' mean square
 
@@ -25,13 +24,16 @@ class Pulse:
 
 @dataclass(frozen=True)
 class Priors:
-    """σ² ~ InvGamma(noise_shape, noise_scale), and Σ⁻¹ ~ Wishart(wishart_df, I / wishart_scale)."""
+    """σ² ~ InvGamma(noise_shape, noise_scale), and Σ⁻¹ ~ Wishart(wishart_df, I / wishart_scale).
 
-    noise_shape: float = NOISE_SHAPE.default
-    noise_scale: float | None = None
-    wishart_df: float | None = None
-    wishart_scale: float = WISHART_SCALE.default
-    raw_time: bool = False
+    What is None follows from the data.
+    """
+
+    noise_shape: float
+    noise_scale: float | None
+    wishart_df: float | None
+    wishart_scale: float
+    raw_time: bool
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,13 @@ def flat(coupling: Coupling) -> Floats:
     return np.append(coupling.sigma, coupling.q)
 
 
+def negligible(coupling: Coupling) -> Floats:
+    """Changes in `flat` too small to matter: 2% of each range, and more for correlations that few follow."""
+    deviations = np.sqrt(np.diag(coupling.sigma))
+    followed = np.where(np.eye(len(deviations)), 1, coupling.q)
+    return 0.02 * np.append(np.outer(deviations, deviations) / followed, 1)
+
+
 def _coupling(parameters: Floats) -> Coupling:
     count = round(np.sqrt(len(parameters) - 1))
     # With one experiment the components are the same, and q is idle.
@@ -155,17 +162,23 @@ class Sampler:
                 break
         return steps
 
-    def estimate(self, state: State, most: int, effective: float = 25) -> Estimate:
-        """Take up to ``most`` steps, stopping once the means are worth ``effective`` independent draws."""
+    def estimate(self, state: State, most: int, stop_early: bool = True) -> Estimate:
+        """Take ``most`` steps, or only so many that the means' Monte Carlo error is small."""
         steps = self._warm_up(state, most // 4)
         batches = []
         while steps + _BATCH <= most:
-            batches.append([point.parameters for point in self._batch(state, _BATCH, tune=False)[1:]])
+            batches.append(
+                np.array([point.parameters for point in self._batch(state, _BATCH, tune=False)[1:]])
+            )
             steps += _BATCH
-            if len(batches) % 5 == 0:
-                draws = np.array(batches)
-                errors = draws.mean(axis=1).var(axis=0, ddof=1) / len(batches)
-                if (errors * effective <= draws.var(axis=(0, 1))).all():
-                    break
+            if stop_early and len(batches) >= 4 and _precise(np.concatenate(batches)):
+                break
         draws = np.concatenate(batches)
         return Estimate(_coupling(draws.mean(axis=0)), draws.std(axis=0), steps)
+
+
+def _precise(draws: Floats) -> bool:
+    """Whether each mean's error, from five stretches of the chain, is small."""
+    errors = draws.reshape(5, -1, draws.shape[1]).mean(axis=1).std(axis=0, ddof=1) / np.sqrt(5)
+    allowed = np.maximum(draws.std(axis=0) / 4, negligible(_coupling(draws.mean(axis=0))) / 2)
+    return bool((draws[0] != draws[-1]).any() and (errors <= allowed).all())

@@ -11,9 +11,8 @@ from bioclust.engine.cocluster.courses import Courses
 from bioclust.engine.cocluster.mixture import Coupling
 from bioclust.engine.cocluster.posterior import State
 from bioclust.engine.cocluster.relocate import Mover
-from bioclust.engine.cocluster.sampler import Estimate, Sampler, flat
+from bioclust.engine.cocluster.sampler import Estimate, Sampler, flat, negligible
 from bioclust.engine.cocluster.tree import best_cut, greedy_tree, tree_through
-from bioclust.options.cocluster import ALGORITHM, ROUNDS, STEPS
 
 _OPTIONS = 10  # clusters offered to each gene in the search
 _TEMPERATURES = (1.0, 0.8, 0.6, 0.4)
@@ -26,9 +25,9 @@ _height = attrgetter("log_posterior")
 class Search:
     """The algorithm, and the most EM rounds and Metropolis steps per round."""
 
-    algorithm: str = ALGORITHM.default
-    rounds: int = ROUNDS.default
-    steps: int = STEPS.default
+    algorithm: str
+    rounds: int
+    steps: int
 
     @property
     def refine(self) -> bool:
@@ -74,17 +73,17 @@ def _polished(state: State, rng: np.random.Generator) -> State:
 
 
 def _moved_by(old: Coupling, estimate: Estimate) -> float:
-    """The largest change in Σ or q, in posterior deviations, or in 2% of its range if that is more."""
-    deviations = np.sqrt(np.diag(old.sigma))
-    least = 0.02 * np.append(np.outer(deviations, deviations), 1)
-    return float((np.abs(flat(estimate.coupling) - flat(old)) / np.maximum(estimate.deviations, least)).max())
+    """The largest change in Σ or q, in posterior deviations or in `negligible` amounts, whichever is less."""
+    units = np.maximum(estimate.deviations, negligible(estimate.coupling))
+    return float((np.abs(flat(estimate.coupling) - flat(old)) / units).max())
 
 
 def search(courses: Courses, settings: Search, rng: np.random.Generator) -> Outcome:
     """Run the supplement's EM algorithm. Every gene must have a value."""
     state = State(courses, Coupling(np.eye(courses.n_experiments), 0.5), np.arange(len(courses.values)))
     sampler = Sampler(courses, rng)
-    visited, rounds = [], []
+    visited: list[State] = []
+    rounds: list[Round] = []
     change = np.inf
     while len(rounds) < settings.rounds and change >= 1:
         # While Σ is on the move, a fresh tree beats mending a partition that was made under another.
@@ -94,7 +93,9 @@ def search(courses: Courses, settings: Search, rng: np.random.Generator) -> Outc
         if settings.refine:
             state = _refined(state, rng)
         estimate = sampler.estimate(state, settings.steps)
-        change = _moved_by(state.coupling, estimate)
+        # A partition that was seen before has the same posterior for Σ and q; EM would go round in circles.
+        repeated = any(np.array_equal(state.labels, earlier.labels) for earlier in visited)
+        change = 0 if repeated else _moved_by(state.coupling, estimate)
         state = replace(state, coupling=estimate.coupling)
         visited.append(state)
         rounds.append(

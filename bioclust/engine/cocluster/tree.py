@@ -27,9 +27,10 @@ def tree_through(state: State) -> Tree:
     nodes = [each.tolist() for each in members]
     branches = []
     for k, each in enumerate(members):
-        inner = agglomerate(mixture, Clusters(*(part[each] for part in genes)), state.courses.pulse)
+        inner = agglomerate(mixture, Clusters._make(part[each] for part in genes), state.courses.pulse)
         branches.append(zip((-inner.gains).tolist(), [k] * len(each), inner.merges.tolist(), strict=False))
-    merges, gains = [], []
+    merges: list[tuple[int, int]] = []
+    gains = []
     for loss, k, (a, b) in heapq.merge(*branches):
         nodes[k].append(len(state.labels) + len(merges))
         merges.append((nodes[k][a], nodes[k][b]))
