@@ -42,7 +42,7 @@ def mudata_settings() -> Iterator[None]:
         if hasattr(mudata, "settings"):
             stack.enter_context(mudata.settings.override(pull_on_update=False))
         else:  # Entered as a context, mudata 0.3's set_options would give the root logger a handler.
-            stack.callback(mudata._core.config.OPTIONS.update, mudata.set_options(pull_on_update=False).opts)
+            stack.callback(mudata.set_options, **mudata.set_options(pull_on_update=False).opts)
         yield
 
 
