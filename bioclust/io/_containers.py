@@ -93,7 +93,9 @@ def read_result(path: str | PathLike[str]) -> "AnnData | MuData":
                 if "obs" not in file:
                     raise KeyError("it has no obs")
                 return anndata.read_h5ad(path)
-            frames = {side: anndata.io.read_elem(file[side]) for side in ("obs", "var") if side in file}
+            frames: dict[str, Any] = {
+                side: anndata.io.read_elem(file[side]) for side in ("obs", "var") if side in file
+            }
         import mudata
 
         # Under `mudata_settings`, mudata 0.3 fails on integers in obsm or varm. Without, it pulls columns.
