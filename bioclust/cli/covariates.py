@@ -24,13 +24,14 @@ def add_covariates(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def load_covariates(arguments: argparse.Namespace, outputs: Outputs, mdata: Any) -> pd.DataFrame | None:
+def load_covariates(
+    arguments: argparse.Namespace, outputs: Outputs, mdata: Any, axis: str
+) -> pd.DataFrame | None:
     """Read and check the file, if one was given, and join it to the container's own columns."""
     if arguments.covariates is None:
         return None
     from bioclust.metrics._covariates import usable_covariates
 
-    axis = "var" if mdata.axis == 1 else "obs"
     own, table = (
         usable_covariates(mdata, axis, None, getattr(mdata, axis).index),
         bioclust.io.read_table(arguments.covariates),

@@ -85,8 +85,8 @@ def _blocks(members: Any, values: Any, levels: Floats | None) -> Iterator[tuple[
         yield start, np.array([*best, counts, chosen])
 
 
-def _dataset_markers(stored: Stored, name: str, model: str, most: int) -> pd.DataFrame:
-    table, labels = labelled_table(stored, name)
+def marking_features(table: ItemTable, labels: Ints, model: str, most: int) -> pd.DataFrame:
+    """The best few features of each cluster, by ``column`` of the table, with ``level`` as a code."""
     clusters, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     members = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
     order = np.argsort(table.features.to_numpy(str), kind="stable")
@@ -100,21 +100,34 @@ def _dataset_markers(stored: Stored, name: str, model: str, most: int) -> pd.Dat
         best = np.take_along_axis(best, top[None], axis=2)
     rows, ranks = np.nonzero(best[0])
     _, effect, inside, outside, counts, chosen, positions = best[:, rows, ranks]
-    words = stored.holder(name).uns["levels"] if table.is_text else None
-    level = ["" if levels is None else f"{x:.10g}" if words is None else words[int(x)] for x in chosen]
     return pd.DataFrame(
         {
-            "dataset": name,
             "cluster": clusters[rows],
             "cluster_size": sizes[rows],
             "rank": ranks + 1,
-            "feature": table.features.to_numpy(object)[order[positions.astype(int)]],
-            "level": np.array(level, object),
+            "column": order[positions.astype(int)],
+            "level": chosen,
             "effect": effect,
             "mean_in": inside,
             "mean_out": outside,
             "n_observed": counts.astype(np.int64),
         }
+    )
+
+
+def level_names(stored: Stored, name: str, codes: Any) -> list[str]:
+    """The levels of a categorical dataset as they were typed."""
+    words = stored.holder(name).uns.get("levels")
+    return [f"{code:.10g}" if words is None else str(words[int(code)]) for code in codes]
+
+
+def _dataset_markers(stored: Stored, name: str, model: str, most: int) -> pd.DataFrame:
+    table, labels = labelled_table(stored, name)
+    found = marking_features(table, labels, model, most).rename(columns={"column": "feature"})
+    found.insert(0, "dataset", name)
+    return found.assign(
+        feature=table.features.to_numpy(object)[found["feature"]],
+        level=level_names(stored, name, found["level"]) if model == "categorical" else "",
     )
 
 

@@ -11,12 +11,18 @@ import bioclust
 from bioclust.cli.arguments import add_options, add_output, values
 from bioclust.cli.inputs import add_timecourse_inputs, load_timecourses
 from bioclust.cli.outputs import Outputs, results_folder
+from bioclust.cli.reporting import write_report
+from bioclust.cli.validation import add_go_inputs, load_go, write_validation
+from bioclust.cli.workers import add_running, dask_client
 from bioclust.options.cocluster import FOLDS, PRIORS, SEARCH, SELECT
 from bioclust.options.preprocessing import CENTRE
+from bioclust.options.report import REPORTING
 from bioclust.options.run import JOBS, SEED
 
 if TYPE_CHECKING:
     from anndata import AnnData
+
+    from bioclust.report._page import Page
 
 _MODEL = (SELECT, FOLDS, CENTRE, *SEARCH)
 
@@ -26,18 +32,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_timecourse_inputs(parser)
     add_options(parser, "co-clustering", _MODEL)
     add_options(parser, "priors", PRIORS)
-    add_options(parser, "running", (SEED, JOBS))
+    add_go_inputs(parser)
+    add_options(parser, "results", REPORTING)
+    add_running(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     settings = values(arguments, (*_MODEL, *PRIORS, JOBS))
     seed = SEED.checked(arguments.seed)
+    reporting = values(arguments, REPORTING)
     with results_folder(arguments.output, "cocluster") as outputs:
         adata = load_timecourses(arguments, outputs)
-        with outputs.timed("fit"):
-            bioclust.tl.cocluster(adata, rng=seed, **settings)
+        go = load_go(arguments, outputs, adata.var)
+        with outputs.timed("fit"), dask_client(arguments) as client:
+            bioclust.tl.cocluster(adata, rng=seed, client=client, **settings)
         with outputs.timed("write"):
             write_results(adata, outputs)
+        validation = go and write_validation(adata, go, arguments, outputs, outputs.summary["seed"])
+
+    def page() -> "Page":
+        from bioclust.report._write import fit_page
+
+        return fit_page(adata, validation=validation)
+
+    write_report(outputs, arguments.output, page, **reporting)
 
 
 def write_results(adata: "AnnData", outputs: Outputs) -> None:

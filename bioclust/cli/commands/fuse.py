@@ -5,14 +5,19 @@ Nothing is refitted.
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import bioclust
 from bioclust.cli.arguments import add_options, add_output, values
 from bioclust.cli.outputs import results_folder
-from bioclust.cli.reporting import write_fused
+from bioclust.cli.reporting import write_fused, write_report
 from bioclust.messages import InputError, logger
 from bioclust.options.mdi import THRESHOLD
+from bioclust.options.report import REPORTING
 from bioclust.options.run import JOBS
+
+if TYPE_CHECKING:
+    from bioclust.report._page import Page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,10 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Two or more datasets, joined by commas; repeat it for more sets. Left out, the default sets.",
     )
     add_options(parser, "fusion", (THRESHOLD, JOBS))
+    add_options(parser, "results", REPORTING)
 
 
 def run(arguments: argparse.Namespace) -> None:
     settings = values(arguments, (THRESHOLD, JOBS))
+    reporting = values(arguments, REPORTING)
     subsets = arguments.datasets and [[each] for each in arguments.datasets]
     if (
         arguments.output.resolve() == arguments.result.resolve().parent
@@ -63,3 +70,10 @@ def run(arguments: argparse.Namespace) -> None:
             "converged": stored["converged"],
             "fusion": summary,
         }
+
+    def page() -> "Page":
+        from bioclust.report._mdi import fusion_page
+
+        return fusion_page(mdata, "mdi", subsets)
+
+    write_report(outputs, arguments.output, page, **reporting)

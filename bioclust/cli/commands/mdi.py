@@ -13,7 +13,8 @@ from bioclust.cli.arguments import add_options, add_output, values
 from bioclust.cli.covariates import add_covariates, load_covariates, write_association
 from bioclust.cli.inputs import add_dataset_inputs, load_datasets
 from bioclust.cli.outputs import Outputs, results_folder
-from bioclust.cli.reporting import write_fused
+from bioclust.cli.reporting import write_fused, write_report
+from bioclust.cli.validation import add_go_inputs, load_go, write_validation
 from bioclust.cli.workers import add_running, dask_client
 from bioclust.options.mdi import FUSION, MODELLING, RESUME, SAMPLING
 from bioclust.options.preprocessing import CENTRE
@@ -22,6 +23,8 @@ from bioclust.options.run import JOBS, SEED
 
 if TYPE_CHECKING:
     from mudata import MuData
+
+    from bioclust.report._page import Page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser, "models", (*MODELLING, CENTRE))
     add_options(parser, "sampling", (*SAMPLING, RESUME))
     add_options(parser, "fusion", FUSION)
+    add_go_inputs(parser)
     add_options(parser, "results", (N_MARKERS, *REPORTING))
     add_running(parser)
 
@@ -44,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     settings = values(arguments, (*MODELLING, CENTRE, *SAMPLING, RESUME, *FUSION, JOBS))
     seed, n_markers = SEED.checked(arguments.seed), N_MARKERS.checked(arguments.n_markers)
+    reporting = values(arguments, REPORTING)
     with results_folder(arguments.output, "mdi") as outputs:
         mdata = load_datasets(arguments, outputs)
         if arguments.known:
@@ -51,7 +56,9 @@ def run(arguments: argparse.Namespace) -> None:
                 lambda table: table.set_index(table.columns[0])
             )
             outputs.record_inputs([arguments.known])
-        covariates = load_covariates(arguments, outputs, mdata)
+        axis = "var" if mdata.axis == 1 else "obs"
+        covariates = load_covariates(arguments, outputs, mdata, axis)
+        go = load_go(arguments, outputs, getattr(mdata, axis))
         with outputs.timed("fit"), dask_client(arguments) as client:
             bioclust.tl.mdi(
                 mdata, rng=seed, client=client, checkpoint=arguments.output / "checkpoint.npz", **settings
@@ -61,7 +68,15 @@ def run(arguments: argparse.Namespace) -> None:
         with outputs.timed("describe"):
             markers = bioclust.metrics.markers(mdata, n_markers=n_markers)
             bioclust.io.write_table(markers, outputs.folder / "markers.tsv")
-            write_association(mdata, covariates, outputs)
+            association = write_association(mdata, covariates, outputs)
+        validation = go and write_validation(mdata, go, arguments, outputs, outputs.summary["seed"])
+
+    def page() -> "Page":
+        from bioclust.report._write import fit_page
+
+        return fit_page(mdata, validation=validation, association=association, markers=markers)
+
+    write_report(outputs, arguments.output, page, **reporting)
 
 
 def write_results(mdata: "MuData", outputs: Outputs) -> None:

@@ -6,13 +6,19 @@ genes of unknown function.
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import bioclust as bc
 from bioclust.cli.arguments import add_options, add_output, values
 from bioclust.cli.outputs import results_folder
+from bioclust.cli.reporting import write_report
 from bioclust.cli.validation import add_go_inputs, load_go, write_validation
 from bioclust.messages import InputError
+from bioclust.options.report import REPORTING
 from bioclust.options.run import JOBS, SEED
+
+if TYPE_CHECKING:
+    from bioclust.report._page import Page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_output(parser)
     add_go_inputs(parser, required=True)
+    add_options(parser, "results", REPORTING)
     add_options(parser, "running", (SEED, JOBS))
 
 
@@ -32,6 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     from bioclust.runtime import resolve_seed
 
     seed = resolve_seed(values(arguments, (SEED, JOBS))["seed"])
+    reporting = values(arguments, REPORTING)
     labels = bc.io.read_labels(arguments.clusters)
     with results_folder(arguments.output, "validate") as outputs:
         outputs.summary["seed"] = seed
@@ -39,6 +47,13 @@ def run(arguments: argparse.Namespace) -> None:
         go = load_go(arguments, outputs)
         assert go is not None
         try:
-            write_validation(labels, go, arguments, outputs, seed)
+            validation = write_validation(labels, go, arguments, outputs, seed)
         except InputError as error:
             raise InputError(f"{arguments.clusters}: {error}") from None
+
+    def page() -> "Page":
+        from bioclust.report._write import validation_page
+
+        return validation_page(labels, validation)
+
+    write_report(outputs, arguments.output, page, **reporting)

@@ -1,0 +1,34 @@
+"""Colours that readers with any common colour blindness can tell apart."""
+
+import matplotlib as mpl
+
+# Paul Tol's muted scheme.
+_CLUSTERS = (
+    "#332288",
+    "#CC6677",
+    "#117733",
+    "#88CCEE",
+    "#882255",
+    "#DDCC77",
+    "#44AA99",
+    "#AA4499",
+    "#999933",
+)
+# Okabe and Ito's scheme, for what is not a cluster.
+SERIES = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7", "#F0E442", "#000000")
+INK, GREY, PALE = "#222222", "#888888", "#CCCCCC"
+
+SIGNED = mpl.colormaps["RdBu_r"].with_extremes(bad=PALE)
+AMOUNT = mpl.colormaps["Blues"].with_extremes(bad=PALE)
+LEVELS = mpl.colormaps["viridis"].with_extremes(bad=PALE)
+
+
+def cluster_colour(cluster: int | str) -> str:
+    """The colour of a cluster's number in every figure and in the report. Nine colours repeat.
+
+    Examples
+    --------
+    >>> cluster_colour(1)
+    '#332288'
+    """
+    return _CLUSTERS[(int(cluster) - 1) % len(_CLUSTERS)]

@@ -1,0 +1,164 @@
+"""The methods paragraph, its references, and the settings behind it."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import bioclust
+from bioclust.io._history import steps
+from bioclust.options.models import CURVE_MODELS
+from bioclust.report._page import Page, table
+from bioclust.tl._mdi_slots import Stored
+
+_HEARD = (
+    "Heard NA, Holmes CC, Stephens DA, Hand DJ, Dimopoulos G (2005). Bayesian coclustering of Anopheles gene "
+    "expression time series: study of immune defense response to multiple experimental challenges. "
+    "PNAS 102, 16939–16944."
+)
+_KIRK = (
+    "Kirk P, Griffin JE, Savage RS, Ghahramani Z, Wild DL (2012). Bayesian correlated clustering to "
+    "integrate multiple datasets. Bioinformatics 28, 3290–3297."
+)
+_FRITSCH = (
+    "Fritsch A, Ickstadt K (2009). Improved criteria for clustering based on the posterior similarity "
+    "matrix. Bayesian Analysis 4, 367–391."
+)
+_DATTA = (
+    "Datta S, Datta S (2006). Methods for evaluating clustering algorithms for gene expression data using a "
+    "reference set of functional classes. BMC Bioinformatics 7, 397."
+)
+_MISTRY = (
+    "Mistry M, Pavlidis P (2008). Gene Ontology term overlap as a measure of gene functional similarity. "
+    "BMC Bioinformatics 9, 327."
+)
+_MODELS = {
+    "gp": "Gaussian processes",
+    "spline": "linear splines",
+    "gaussian": "Gaussians with diagonal covariance",
+    "mvn": "Gaussians with full covariance",
+    "categorical": "categorical distributions",
+    "bag_of_words": "multinomials (bag of words)",
+}
+
+
+def listed(texts: Iterable[object], most: int = 12) -> str:
+    """Some things in a sentence.
+
+    >>> listed("abc"), listed("abcd", 2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    every = list(map(str, texts))
+    *first, last = every if len(every) <= most else [*every[:most], f"{len(every) - most:,} more"]
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def add_settings(page: Page, title: str, settings: Mapping[str, Any]) -> None:
+    """List settings as they could be typed again."""
+    given = {name: np.ravel(value).tolist() for name, value in settings.items() if value is not None}
+    rows = [(name, ", ".join(map(str, values))) for name, values in given.items()]
+    frame = pd.DataFrame(rows, columns=["name", "value"])
+    page.settings.append(table(title, frame, {"name": "Name", "value": "Value"}, folded=True))
+
+
+def add_provenance(page: Page, summary: Mapping[str, Any]) -> None:
+    """List a command's files and software, from its summary."""
+    if "go" in summary:
+        used = {name: value for name, value in summary["go"].items() if not isinstance(value, dict | list)}
+        add_settings(page, "The annotations", used)
+    inputs = pd.DataFrame(summary["inputs"])
+    page.settings.append(table("Input files", inputs, {"file": "File", "sha256": "SHA-256"}, folded=True))
+    add_settings(page, "Versions", summary["versions"])
+
+
+def _preprocessing(datasets: Mapping[str, Any]) -> str:
+    done = {name: found for name, adata in datasets.items() if (found := steps(adata)) is not None}
+    return "".join(f"Preprocessing of {name}: {'; '.join(each['detail'])}. " for name, each in done.items())
+
+
+def cocluster_methods(page: Page, adata: Any, key: str) -> None:
+    record = adata.uns[key]
+    params, names = record["params"], np.asarray(record["experiments"])
+    text = _preprocessing({"the data": adata}) + (
+        f"The time courses of {listed(names)} were co-clustered with bioclust {bioclust.__version__} "
+        f"(seed {params['seed']}), following Heard et al. (2005). "
+    )
+    if len(centred := names[record["centred"]]):
+        text += f"Each gene was centred on its mean in {listed(centred)}. "
+    text += "The genes of a cluster share a linear spline in each experiment and one noise variance. "
+    if params["rounds"] and len(names) > 1:
+        text += (
+            f"The experiments' covariance was learnt in at most {params['rounds']} rounds of Monte Carlo EM. "
+        )
+    text += (
+        "Clusters were merged greedily by posterior probability, and the tree was cut where that was highest"
+    )
+    text += "; genes were then moved wherever that raised it. " if params["algorithm"] == "refined" else ". "
+    if "selection" in record:
+        text += "Which experiments to cluster together was chosen by cross-validation over left-out times."
+    page.methods.append(text.strip())
+    page.references.append(_HEARD)
+    add_settings(page, "Settings of the fit", params)
+
+
+def mdi_methods(page: Page, stored: Stored, thresholds: Iterable[float]) -> None:
+    record, params, models = stored.record, stored.record["params"], []
+    for k, row in enumerate(record["datasets"].itertuples()):
+        priors, text = record["priors"][str(k)], f"{row.dataset} by {_MODELS[row.model]}"
+        if "pcs" in priors:
+            text += f" on its first {priors['pcs']} principal components"
+        if row.representation:
+            text += f" of {row.representation}"
+        if row.model in CURVE_MODELS and priors.get("deviation"):
+            text += ", from which items deviate smoothly"
+        if priors.get("select_features"):
+            text += ", with feature selection"
+        models.append(text + ", after each item was centred" * bool(row.centred))
+    alpha, phi = (
+        "Gamma(shape {:g}, rate {:g})".format(*params[f"{each}_prior"]) for each in ("alpha", "phi")
+    )
+    text = _preprocessing({name: stored.holder(name) for name in stored.names}) + (
+        f"The data were clustered by multiple dataset integration (MDI; Kirk et al. 2012) with bioclust "
+        f"{bioclust.__version__} (seed {params['seed']}). The clusters were modelled in "
+        f"{'; in '.join(models)}. Each dataset had at most {params['components']:,} components, and the "
+        f"priors were {alpha} for α and {phi} for φ. "
+    )
+    if "classes" in record:
+        text += "Items of known class were held in one cluster for each class. "
+    text += (
+        f"MCMC ran in {params['chains']} chain{'s' * (int(params['chains']) > 1)} of {params['sweeps']:,} "
+        f"sweeps, burn-in included, and {'met' if record['converged'] else 'did not meet'} the criterion "
+        "that two halves of the chains report the same result. Clusterings maximise the posterior expected "
+        "adjusted Rand index (Fritsch and Ickstadt 2009), which the consensus averages over the datasets. "
+    )
+    if cuts := [f"{each:g}" for each in sorted(set(thresholds))]:
+        labels = "the same cluster, once labels were matched," if params["match_labels"] else "the same label"
+        text += (
+            "An item was called fused across some datasets where its posterior probability of having "
+            f"{labels} in all of them was above {' or '.join(cuts)}."
+        )
+    page.methods.append(text.strip())
+    page.references += [_KIRK, _FRITSCH]
+    add_settings(page, "Settings of the fit", params)
+
+
+def association_methods(page: Page) -> None:
+    page.methods.append(
+        "Clusterings were tested against categorical covariates by Pearson's chi-squared, and against "
+        "numeric ones by the Kruskal–Wallis statistic, with permutation p-values where any cell was small, "
+        "and the Benjamini–Hochberg adjustment over all tests."
+    )
+
+
+def validation_methods(page: Page, params: Mapping[str, Any]) -> None:
+    null = f", each against {params['permutations']:,} random relabellings" if params["permutations"] else ""
+    page.methods.append(
+        f"Clusterings were scored against the Gene Ontology with bioclust {bioclust.__version__}, by the "
+        "biological homogeneity index (BHI; Datta and Datta 2006) and the GO term overlap (GOTO; Mistry and "
+        f"Pavlidis 2008){null}. Terms were tested for enrichment by Fisher's exact test against all the "
+        "analysed genes, after closing the annotations over is_a and part_of, at a Benjamini–Hochberg false "
+        f"discovery rate of {params['fdr']:g} within each cluster."
+    )
+    page.references += [_DATTA, _MISTRY]
+    add_settings(page, "Settings of the validation", params)

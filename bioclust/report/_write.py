@@ -1,0 +1,88 @@
+"""A report of any result."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bioclust import metrics
+from bioclust.messages import InputError
+from bioclust.options.option import takes
+from bioclust.options.report import FIGURE_FORMAT
+from bioclust.report._evidence import add_association, add_validation
+from bioclust.report._page import Page, render
+
+
+def validation_page(labels: Any, validation: "metrics.Validation") -> Page:
+    """The Gene Ontology's evidence on labels from anywhere."""
+    page = Page("validate", "Clusters against the Gene Ontology")
+    add_validation(page, validation)
+    page.members.add(labels)
+    return page
+
+
+def fit_page(
+    result: Any,
+    key: str | None = None,
+    *,
+    validation: "metrics.Validation | None" = None,
+    association: pd.DataFrame | None = None,
+    markers: pd.DataFrame | None = None,
+) -> Page:
+    """The whole report of a fitted container. Each method's kernels load only when its result is read."""
+    if is_mdi := hasattr(result, "mod"):
+        from bioclust.report import _mdi
+
+        page = _mdi.mdi_page(result, key := key or "mdi")
+    else:
+        from bioclust.report import _cocluster
+
+        page = _cocluster.cocluster_page(result, key := key or "cocluster")
+    add_association(page, metrics.association(result, key=key) if association is None else association)
+    if validation is not None:
+        add_validation(page, validation)
+    if is_mdi:
+        page.sections["Convergence"] = page.sections.pop("Convergence")
+        _mdi.list_members(page, result, key, metrics.markers(result, key=key) if markers is None else markers)
+    else:
+        _cocluster.list_members(page, result, key)
+    return page
+
+
+@takes(FIGURE_FORMAT)
+def write(
+    result: Any,
+    path: str | PathLike[str],
+    *,
+    validation: "metrics.Validation | None" = None,
+    association: pd.DataFrame | None = None,
+    figures: str | PathLike[str] | None = None,
+    figure_format: str = "png",
+    key: str | None = None,
+) -> None:
+    """Write one HTML file that explains a result: findings, figures, searchable clusters and methods.
+
+    Parameters
+    ----------
+    result
+        A result of `bioclust.tl.cocluster` or `bioclust.tl.mdi`; or, with ``validation``, any labels.
+    path
+        The file. It needs no other file, and no network.
+    validation
+        What `bioclust.metrics.validate` returned for this result.
+    association
+        The table of `bioclust.metrics.association`. Left out, the container's own columns are tested.
+    figures
+        A folder in which to write each figure as a file too.
+    {options}
+    key
+        The key of the result, if it is not the default.
+    """
+    if hasattr(result, "uns"):
+        page = fit_page(result, key, validation=validation, association=association)
+    elif validation is None:
+        raise InputError("A report needs a fitted AnnData or MuData, or labels with their validation.")
+    else:
+        page = validation_page(result, validation)
+    render(page, Path(path), None if figures is None else Path(figures), figure_format)
