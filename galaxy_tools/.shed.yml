@@ -1,0 +1,22 @@
+name: bioclust
+owner: iuc
+description: Find genes, or samples, that behave alike across several datasets
+long_description: |
+  Bayesian co-clustering of time courses (Heard et al. 2005), Multiple Dataset Integration (Kirk et al. 2012),
+  extraction of fused clusters, and validation of clusters against the Gene Ontology.
+type: unrestricted
+categories:
+  - Statistics
+  - Transcriptomics
+exclude:
+  - "*.sh"
+  - conda/**
+  - scripts/**
+  - server/**
+  - workflows/**
+auto_tool_repositories:
+  name_template: "{{ tool_id }}"
+  description_template: "Wrapper for {{ tool_name }}"
+suite:
+  name: suite_bioclust
+  description: Find genes, or samples, that behave alike across several datasets

@@ -1,0 +1,93 @@
+"""Write test-data/: a small simulated study, in which each ID says which cluster it is in.
+
+There are 30 of ``geneA``, 20 of ``geneB`` and 10 of ``geneC``, so clusters 1, 2 and 3 are A, B and C. The
+four ``geneX`` follow A everywhere but in ``binding``, where they follow C. Patients are named likewise.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import bioclust as bc
+
+SEED = 1
+SIZES = {"A": 30, "B": 20, "C": 10}
+
+
+def _picked(table: pd.DataFrame, truth: pd.Series, prefix: str, strays: int | None = None) -> pd.DataFrame:
+    """Rows from each true cluster, renamed after it, and four more from the cluster ``strays``."""
+    pools = [table.loc[truth.index[truth == cluster]] for cluster in truth.value_counts(sort=False).index]
+    parts = {letter: pool[:size] for (letter, size), pool in zip(SIZES.items(), pools, strict=True)}
+    if strays is not None:
+        parts["X"] = pools[strays][-4:]
+    ids = [f"{prefix}{letter}{i + 1:02}" for letter, part in parts.items() for i in range(len(part))]
+    return pd.concat(parts.values()).set_axis(pd.Index(ids, name=prefix)).round(3)
+
+
+def _write(table: pd.DataFrame, path: Path) -> None:
+    table.to_csv(path, sep="," if path.suffix == ".csv" else "\t")
+
+
+def timecourses(folder: Path) -> None:
+    """``heat`` and ``cold`` share their clusters, and ``shuffled`` has others."""
+    adata = bc.datasets.simulate_timecourses(3000, 3, n_experiments=3, signal=2, missing=0.01, rng=SEED)
+    for name, experiment in zip(
+        ("heat.tsv", "cold.csv", "shuffled.tsv"), adata.obs["experiment"].unique(), strict=True
+    ):
+        part = adata[adata.obs["experiment"] == experiment]
+        table = _picked(part.to_df().T, adata.var["true_cluster"], "gene", strays=0)
+        table.columns = part.obs["time"].map("{:g}h".format)
+        if name == "shuffled.tsv":
+            table = table.sample(frac=1, random_state=SEED).set_axis(table.index)
+        _write(table, folder / name)
+    stress = bc.io.read_timecourses([folder / "heat.tsv", folder / "cold.csv"])
+    bc.io.write_result(stress, folder / "stress.h5ad")
+    (folder / "bad.tsv").write_text(
+        "gene\t1h\t4h\t8h\ng1\t0.1\t0.4\t-0.2\ng2\t-0.3\tInf\t0.5\ng3\t0.2\t0.1\t0.7\n"
+    )
+
+
+def genes(folder: Path) -> None:
+    """Three datasets for MDI, a result of it, and an ontology that follows the clusters."""
+    mdata = bc.datasets.simulate_datasets(120, 3, agreement=1, missing=0.01, rng=SEED)
+    tables = {
+        name: _picked(adata.to_df().T, mdata.var["true_cluster"], "gene", strays=2 * (name == "binding"))
+        for name, adata in mdata.mod.items()
+    }
+    tables["expression"].columns = mdata["expression"].obs["time"].map("{:g}min".format)
+    _write(tables["expression"], folder / "expression.tsv")
+    _write(tables["binding"].astype("Int64"), folder / "binding.csv")
+    _write(tables["protein"], folder / "protein.tsv")
+    bc.io.write_result(
+        bc.io.read_datasets({"protein": tables["protein"]})["protein"], folder / "protein.h5ad"
+    )
+    fitted = bc.io.read_datasets([folder / name for name in ("expression.tsv", "binding.csv", "protein.tsv")])
+    bc.tl.mdi(fitted, chains=2, sweeps=300, rng=SEED)
+    bc.io.write_result(fitted, folder / "result.h5mu")
+    ids = tables["protein"].index
+    truth = pd.Series(ids.str[4], ids, name="cluster").replace("X", "A")
+    _write(truth.to_frame(), folder / "truth.tsv")
+    bc.datasets.simulate_go(truth, folder, rng=SEED)
+
+
+def patients(folder: Path) -> None:
+    """Two assays, one with idle features and absent patients; half of the classes; and covariates."""
+    models, generator = {"rna": "mvn", "protein": "gaussian"}, np.random.default_rng(SEED)
+    mdata = bc.datasets.simulate_datasets(120, 3, models=models, agreement=1, axis="obs", rng=SEED)
+    tables = {name: _picked(mdata[name].to_df(), mdata.obs["true_cluster"], "patient") for name in models}
+    ids = tables["rna"].index
+    idle = {f"idle_{letter}": generator.normal(size=len(ids)).round(3) for letter in "abcd"}
+    tables["protein"] = tables["protein"].assign(**idle).drop(ids[1:6:2])
+    bc.io.write_result(bc.io.read_datasets(tables, axis="obs"), folder / "patients.h5mu")
+    letters = pd.Series(ids.str[7], ids)
+    _write(("type" + letters[::2]).to_frame("subtype"), folder / "known.tsv")
+    stages = letters.map({"A": "early", "B": "middle", "C": "late"})
+    _write(stages.to_frame("stage").assign(batch=["mon", "tue"] * (len(ids) // 2)), folder / "covariates.tsv")
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).resolve().parents[2] / "test-data"
+    for write in (timecourses, genes, patients):
+        write(target)

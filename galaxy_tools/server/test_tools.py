@@ -1,0 +1,132 @@
+"""The tools and workflows on a real Galaxy. check.sh runs this with planemo's Python."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+from bioblend.galaxy import GalaxyInstance
+from local_galaxy import ENVS, TOOLS, WORKFLOWS, running
+
+DATA = TOOLS / "test-data"
+WRAPPERS = [TOOLS / f"{name}.xml" for name in ("cocluster", "mdi", "fuse", "validate")]
+SHELL_TEXT = "a'; touch x; $(b)"
+
+
+@pytest.fixture(scope="session")
+def galaxy(tmp_path_factory: pytest.TempPathFactory) -> Iterator[GalaxyInstance]:
+    with running(tmp_path_factory.mktemp("galaxy")) as client:
+        yield client
+
+
+def run(*words: Any, folder: Path) -> None:
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(ENVS / "kernels")}
+    subprocess.run(words, cwd=folder, env=environment, check=True)
+
+
+def planemo(*words: Any, folder: Path) -> None:
+    run(Path(sys.executable).with_name("planemo"), "--directory", folder, *words, folder=folder)
+
+
+def test_lint(tmp_path: Path) -> None:
+    planemo("lint", "--fail_level", "warn", *WRAPPERS, folder=tmp_path)
+    planemo("workflow_lint", "--fail_level", "warn", *WORKFLOWS, folder=tmp_path)
+
+
+@pytest.mark.parametrize("path", [*WRAPPERS, *WORKFLOWS], ids=lambda path: path.name)
+def test_with_planemo(galaxy: GalaxyInstance, path: Path, tmp_path: Path) -> None:
+    server = ["--engine", "external_galaxy", "--galaxy_url", galaxy.base_url, "--no_shed_install"]
+    keys = ["--galaxy_user_key", galaxy.key, "--galaxy_admin_key", galaxy.key]
+    try:
+        planemo("test", *server, *keys, path, folder=tmp_path)
+    finally:
+        results = [
+            test["data"] for test in json.loads((tmp_path / "tool_test_output.json").read_text())["tests"]
+        ]
+        for result in results:
+            print(result.get("execution_problem"), *result.get("output_problems", []), sep="\n")
+    assert {result["status"] for result in results} == {"success"}
+
+
+class History:
+    """A new history, in which to run a tool as the browser does."""
+
+    def __init__(self, galaxy: GalaxyInstance) -> None:
+        self.galaxy, self.id = galaxy, galaxy.histories.create_history()["id"]
+
+    def upload(self, file: str, name: str) -> dict[str, str]:
+        answer = self.galaxy.tools.upload_file(str(DATA / file), self.id, file_name=name)
+        return {"src": "hda", "id": answer["outputs"][0]["id"]}
+
+    def run(self, tool: str, inputs: dict[str, Any]) -> dict[str, bytes]:
+        answer = self.galaxy.tools.run_tool(self.id, tool, inputs)
+        job = self.galaxy.jobs.wait_for_job(answer["jobs"][0]["id"], maxwait=600, interval=1, check=False)
+        assert job["state"] == "ok", self.galaxy.jobs.show_job(job["id"], full_details=True)["stderr"]
+        return {
+            each["output_name"]: self.galaxy.datasets.download_dataset(each["id"])
+            for each in answer["outputs"]
+        }
+
+
+def assert_same_as_cli(outputs: dict[str, bytes], words: list[Any], folder: Path) -> None:
+    run(ENVS / "bin" / "bioclust", *words, "--no-report", "--jobs", "1", "-o", folder, folder=DATA)
+    tables = {path.stem: path.read_bytes() for path in folder.glob("*.tsv") if path.stem in outputs}
+    assert "clusters" in tables
+    assert {name: outputs[name] for name in tables} == tables
+    theirs, ours = json.loads(outputs["summary"]), json.loads((folder / "summary.json").read_text())
+    assert theirs["params"] == ours["params"]
+
+
+def test_mdi_equals_the_cli_and_names_in_a_history_stay_text(galaxy: GalaxyInstance, tmp_path: Path) -> None:
+    history, other = History(galaxy), 'z 37 °C "φ" #1 <i> `c` =d/e'
+    outputs = history.run(
+        "bioclust_mdi",
+        {
+            "source|datasets_0|file": history.upload("expression.tsv", f"{SHELL_TEXT}.tsv"),
+            "source|datasets_0|models": "spline",
+            "source|datasets_1|file": history.upload("binding.csv", other),
+            "source|datasets_1|settings|min_ones": 2,
+            "seed": 7,
+            "sampler|chains": 3,
+            "sampler|sweeps": 400,
+            "results|report": False,
+        },
+    )
+    assert outputs["clusters"].decode().splitlines()[0].split("\t")[2] == SHELL_TEXT
+    options = [
+        f"--model={SHELL_TEXT}=spline",
+        f"--min-ones={other}=2",
+        "--seed=7",
+        "--chains=3",
+        "--sweeps=400",
+    ]
+    files = [f"{SHELL_TEXT}=expression.tsv", f"{other}=binding.csv"]
+    assert_same_as_cli(outputs, ["mdi", *options, *files], tmp_path)
+
+
+def test_cocluster_equals_the_cli_and_names_in_a_collection_stay_text(
+    galaxy: GalaxyInstance, tmp_path: Path
+) -> None:
+    history, files = History(galaxy), {SHELL_TEXT: "heat.tsv", "cold": "cold.csv"}
+    elements = [history.upload(file, file) | {"name": name} for name, file in files.items()]
+    collection = galaxy.histories.create_dataset_collection(
+        history.id, {"name": "stress", "collection_type": "list", "element_identifiers": elements}
+    )
+    outputs = history.run(
+        "bioclust_cocluster",
+        {
+            "files": {"src": "hdca", "id": collection["id"]},
+            "seed": 7,
+            "preprocessing|top_variable": 50,
+            "priors|wishart_scale": 0.5,
+            "results|tables": ["curves", "correlations", "cluster_summary"],
+            "results|report": False,
+        },
+    )
+    assert outputs["correlations"].decode().startswith(f"experiment\t{SHELL_TEXT}\tcold\n")
+    options = ["--seed=7", "--top-variable=50", "--wishart-scale=0.5"]
+    assert_same_as_cli(outputs, ["cocluster", *options, *(f"{n}={f}" for n, f in files.items())], tmp_path)
