@@ -1,0 +1,72 @@
+#' Write a result for Python, Galaxy or the command line
+#'
+#' To keep a result for R, use [saveRDS()].
+#'
+#' @inheritParams association
+#' @param path The file: `.h5ad` for [cocluster()], `.h5mu` for [mdi()]. It appears only once it is complete.
+#' @return `path`, invisibly.
+#' @examplesIf bioclust_available()
+#' files <- write_examples(tempfile(), n_genes = 100)
+#' write_result(cocluster(files[["heat"]], seed = 1), tempfile(fileext = ".h5ad"))
+#' @export
+write_result <- function(fit, path) {
+  python_call("write_result", fit = stored(fit, "bioclust_fit"), path = checked_path(path, "path"))
+  invisible(path)
+}
+
+#' Write a result's HTML report
+#'
+#' One file with the findings, figures, searchable clusters and methods, as the command line writes it.
+#'
+#' @inheritParams association
+#' @param path The HTML file.
+#' @param go A result of [read_go()], to add the clusters' scores and enriched terms.
+#' @eval option_docs("write_report")
+#' @return `path`, invisibly.
+#' @examplesIf bioclust_available()
+#' files <- write_examples(tempfile(), n_genes = 100)
+#' write_report(cocluster(files[["heat"]], seed = 1), tempfile(fileext = ".html"))
+#' @export
+write_report <- function(fit, path, go = NULL, covariates = NULL, permutations = 1000, fdr = 0.05, seed = NULL,
+                         jobs = NULL) {
+  settings <- settings_of(environment(), except = c("fit", "path", "go", "covariates"))
+  python_call(
+    "write_report",
+    fit = stored(fit, "bioclust_fit"), path = checked_path(path, "path"),
+    go = if (!is.null(go)) stored(go, "bioclust_go", "go"), covariates = send_covariates(covariates),
+    settings = settings
+  )
+  invisible(path)
+}
+
+#' Write a small simulated study
+#'
+#' `heat`, `cold` and `salt` are time courses for [cocluster()], and `expression`, `binding` and `protein` are
+#' datasets for [mdi()]. All share six clusters, which are in `truth`, and which the invented ontology in `obo`
+#' and `annotations` partly follows.
+#'
+#' @param folder Where to write; it is made if need be.
+#' @param n_genes The number of genes.
+#' @return The files' paths, as a named character vector. The files are the same every time.
+#' @examplesIf bioclust_available()
+#' basename(write_examples(tempfile()))
+#' @export
+write_examples <- function(folder, n_genes = 200) {
+  unlist(python_call("write_examples", folder = checked_path(folder, "folder"), n_genes = as.integer(n_genes)))
+}
+
+checked_path <- function(path, name) {
+  if (!is_string(path)) {
+    refuse("`", name, "` must be one path.")
+  }
+  unname(path.expand(path))
+}
+
+# The bytes from which Python gets its own object back.
+stored <- function(x, class = "bioclust_mdi", name = "fit") {
+  if (!inherits(x, class) || !is.raw(x$stored$content)) {
+    makers <- c(bioclust_mdi = "mdi()", bioclust_fit = "mdi() or cocluster()", bioclust_go = "read_go()")
+    refuse("`", name, "` must be a result of ", makers[[class]], ".")
+  }
+  x$stored
+}

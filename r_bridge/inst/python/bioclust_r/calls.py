@@ -1,0 +1,88 @@
+"""The functions that R calls. ``settings`` has an R function's options, by name."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import bioclust as bc
+from bioclust.go.files import read_obo
+from bioclust.messages import InputError
+from bioclust_r import results, wire
+from bioclust_r.inputs import fitted
+from bioclust_r.options import described, take
+from bioclust_r.stored import keep, recall
+from bioclust_r.wire import Matrix, Node
+
+Settings = dict[str, Any]
+
+
+def cocluster(datasets: Sequence[Node], settings: Settings) -> dict[str, Any]:
+    return results.of_cocluster(fitted(bc.io.read_timecourses, bc.tl.cocluster, datasets, settings))
+
+
+def select_experiments(datasets: Sequence[Node], settings: Settings) -> dict[str, Any]:
+    return results.of_selection(fitted(bc.io.read_timecourses, bc.tl.select_experiments, datasets, settings))
+
+
+def mdi(datasets: Sequence[Node], known: Node | None, settings: Settings) -> dict[str, Any]:
+    settings["known"] = wire.table(known)
+    return results.of_mdi(fitted(bc.io.read_datasets, bc.tl.mdi, datasets, settings))
+
+
+def fuse(fit: Node, datasets: Any, settings: Settings) -> pd.DataFrame:
+    fused = bc.tl.fuse(recall(fit), datasets, copy=True, **take(bc.tl.fuse, settings))
+    return bc.get.fused(fused, datasets, errors=True)
+
+
+def similarity(fit: Node, dataset: str, items: list[str] | None) -> Matrix:
+    return Matrix(bc.get.similarity(recall(fit), dataset, items=items))
+
+
+def markers(fit: Node, settings: Settings) -> pd.DataFrame:
+    return bc.metrics.markers(recall(fit), **take(bc.metrics.markers, settings))
+
+
+def association(fit: Node, covariates: Any) -> pd.DataFrame:
+    return bc.metrics.association(recall(fit), wire.table(covariates))
+
+
+def write_result(fit: Node, path: str) -> None:
+    bc.io.write_result(recall(fit), path)
+
+
+def write_report(fit: Node, path: str, go: Node | None, covariates: Any, settings: Settings) -> None:
+    result, options = recall(fit), take(bc.metrics.validate, settings)
+    validation = None if go is None else bc.metrics.validate(result, recall(go), **options)
+    bc.report.write(result, path, validation=validation, association=association(fit, covariates))
+
+
+def write_examples(folder: str, n_genes: int) -> dict[str, str]:
+    return {name: str(path) for name, path in bc.datasets.write_examples(folder, n_genes).items()}
+
+
+def read_go(obo: str | Sequence[Node], annotations: str | Node, settings: Settings) -> dict[str, Any]:
+    """``obo`` is a path, or the tables of terms and of parents; ``annotations`` is a path or a table."""
+    options = take(bc.io.read_go, settings)
+    if isinstance(annotations, str):
+        if not isinstance(obo, str):
+            raise InputError("An annotation file needs the OBO file of its time: give that as `obo`.")
+        go = bc.io.read_go(obo, annotations, **options)
+    elif options.pop("taxon") is not None:
+        raise InputError("taxon is for a GAF or gene2go file. Leave it out.")
+    else:
+        terms, parents = read_obo(Path(obo)) if isinstance(obo, str) else map(wire.frame, obo)
+        go = bc.io.go_from_tables(terms, parents, wire.frame(annotations), **options)
+    counts = {"n_terms": len(go.terms), "n_genes": len(go.genes), "n_annotations": go.direct.nnz}
+    return counts | {"summary": go.summary, "stored": keep(go)}
+
+
+def against_go(metric: str, labels: Node, go: Node, settings: Settings | None) -> pd.DataFrame:
+    function = getattr(bc.metrics, metric)
+    clusters = recall(labels) if "digest" in labels else wire.table(labels)
+    return function(clusters, recall(go), **take(function, settings or {}))
+
+
+def arguments_of(name: str) -> Mapping[str, Any]:
+    return described(name)

@@ -1,0 +1,128 @@
+"""Which of bioclust's options each R function has, and how R spells them."""
+
+import functools
+import importlib
+import inspect
+import pkgutil
+import re
+from collections.abc import Callable, Mapping
+from operator import attrgetter
+from typing import Any
+
+import bioclust as bc
+import bioclust.options
+from bioclust.options.option import Option
+from bioclust.options.preprocessing import PREPROCESSING, TIMECOURSE_PREPROCESSING
+from bioclust.options.run import SEED
+
+#: The Python functions behind each R function.
+STEPS = {
+    "cocluster": ("io.read_timecourses", "pp.preprocess", "tl.cocluster"),
+    "select_experiments": ("io.read_timecourses", "pp.preprocess", "tl.select_experiments"),
+    "mdi": ("io.read_datasets", "pp.preprocess", "tl.mdi"),
+    "fuse": ("tl.fuse",),
+    "similarity": ("get.similarity",),
+    "markers": ("metrics.markers",),
+    "association": ("metrics.association",),
+    "write_report": ("metrics.validate",),
+    "read_go": ("io.read_go",),
+    "bhi": ("metrics.bhi",),
+    "goto": ("metrics.goto",),
+    "enrichment": ("metrics.enrichment",),
+    "unknown_function": ("metrics.unknown_function",),
+}
+# Results are values in R; and the clvalid engine needs rpy2, which must not load inside reticulate.
+_PYTHON_ONLY = {"copy", "key", "key_added", "client", "engine"}
+_MDI_ONLY = {option.name for option in set(PREPROCESSING) - set(TIMECOURSE_PREPROCESSING)}
+_JOINED_BY_COMMAS = {"ignore_columns", "experiment_column", "preprocess_only", "discretize"}
+
+
+def _keywords(function: Callable[..., Any]) -> dict[str, Any]:
+    parameters = inspect.signature(function).parameters.values()
+    return {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+
+def described(name: str) -> dict[str, dict[str, Any]]:
+    """The arguments that an R function must have: each one's ``default``, and ``help`` if it is an option."""
+    arguments: dict[str, dict[str, Any]] = {}
+    absent = _PYTHON_ONLY | (_MDI_ONLY if name != "mdi" else set())
+    for function in (attrgetter(step)(bc) for step in STEPS[name]):
+        options = {"rng": SEED} | {option.name: option for option in getattr(function, "options", ())}
+        for keyword, default in _keywords(function).items():
+            if keyword in absent:
+                continue
+            if option := options.get(keyword):
+                arguments.setdefault(option.name, {"default": option.default, "help": _help(option)})
+            else:
+                arguments.setdefault(keyword, {"default": default})
+    return arguments
+
+
+def _help(option: Option) -> str:
+    if option is SEED:
+        return (
+            "Seed that fixes the result. Left out, one is drawn from R's generator, so `set.seed()` does too."
+        )
+    sentences = [option.help]
+    if option.choices:
+        sentences.append("One of " + ", ".join(f'`"{each}"`' for each in option.choices) + ".")
+    if option.name in _JOINED_BY_COMMAS or "separated by commas" in option.help:
+        sentences.append("A vector does as well as commas.")
+    if option.per_dataset:
+        sentences.append("A named vector or list sets it by dataset.")
+    return " ".join(sentences)
+
+
+def take(function: Callable[..., Any], settings: dict[str, Any]) -> dict[str, Any]:
+    """Remove a function's keyword arguments from R's settings, and return them in Python's form."""
+    options = {option.name: option for option in getattr(function, "options", ())}
+    taken = {name: settings.pop(name) for name in _keywords(function) if name in settings}
+    if "rng" in _keywords(function):
+        taken["rng"], options["rng"] = settings.pop("seed"), SEED
+    return {name: _value(options[name], each) if name in options else each for name, each in taken.items()}
+
+
+def _value(option: Option, value: Any) -> Any:
+    if isinstance(value, Mapping):
+        if option.per_dataset:
+            return option.checked({name: _joined(option, each) for name, each in value.items()})
+        # R's numbers often carry names by accident.
+        value = next(iter(value.values())) if len(value) == 1 else list(value.values())
+    return option.checked(_joined(option, value))
+
+
+def _joined(option: Option, value: Any) -> Any:
+    if value is None or option.name not in _JOINED_BY_COMMAS:
+        return value
+    return ",".join(map(str, value if isinstance(value, list) else [value]))
+
+
+@functools.cache
+def _by_flag() -> dict[str, Option]:
+    modules = pkgutil.iter_modules(bioclust.options.__path__, "bioclust.options.")
+    found = (each for module in modules for each in vars(importlib.import_module(module.name)).values())
+    own = (Option(name, str, None, "") for name in ("samples", "known", "covariates"))
+    return {each.flag: each for each in (*own, *found) if isinstance(each, Option)}
+
+
+def in_r_words(message: str) -> str:
+    """Name R's arguments where a message names the command line's flags.
+
+    >>> in_r_words("chains (--chains) is odd. Add --items columns, or name it with --time-column.")
+    'chains is odd. Add `items = "columns"`, or name it with `time_column`.'
+    """
+
+    def argument(match: re.Match[str]) -> str:
+        option, word = _by_flag().get(match["flag"]), match["word"]
+        if option is None:
+            return match[0]
+        if word in option.choices and match["others"]:
+            return f"`{option.name}`: {word}{match['others']}"
+        if word in option.choices:
+            return f'`{option.name} = "{word}"`'
+        return f"`{option.name}`" + match[0].removeprefix(match["flag"])
+
+    message = re.sub(
+        r"(?<![\w'-])(?P<flag>--[a-z][a-z-]*)(?: (?P<word>\w+)(?P<others>, \w+ or)?)?", argument, message
+    )
+    return re.sub(r"\b(\w+) \(`\1`\)", r"\1", message).replace("True or False", "TRUE or FALSE")

@@ -1,0 +1,97 @@
+"""What each R result holds, from `bioclust.get`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import leaves_list
+
+from bioclust import get
+from bioclust.get._cocluster import stored_groups
+from bioclust_r.options import in_r_words
+from bioclust_r.stored import keep
+from bioclust_r.wire import Matrix
+
+
+def of_cocluster(adata: Any) -> dict[str, Any]:
+    """The parts of a ``bioclust_cocluster``."""
+    record, profiles = adata.uns["cocluster"], get.profiles(adata)
+    groups = dict(enumerate(stored_groups(adata, "cocluster"), 1))
+
+    def by_group(part: Callable[[int], Any]) -> dict[str, Any]:
+        return {group["name"]: part(number) for number, group in groups.items()}
+
+    def stacked(table: Callable[..., pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat(by_group(lambda n: table(adata, group=n)), names=["group"]).reset_index("group")
+
+    return {
+        "clusters": get.clusters(adata),
+        "groups": get.cocluster_summary(adata),
+        "cluster_summary": stacked(get.cluster_summary),
+        "curves": stacked(get.curves),
+        "log_posterior": stacked(get.log_posterior),
+        "correlations": by_group(lambda n: Matrix(get.correlations(adata, group=n))),
+        "trees": by_group(lambda n: _tree(get.linkage(adata, group=n), groups[n]["genes"])),
+        "profiles": Matrix(profiles.set_axis(pd.RangeIndex(profiles.shape[1]), axis=1)),
+        "points": profiles.columns.to_frame(index=False),
+        "selection": of_selection(adata) if "selection" in record else None,
+        "params": record["params"],
+        "stored": keep(adata),
+    }
+
+
+def of_selection(adata: Any) -> dict[str, Any]:
+    """The parts of a ``bioclust_selection``."""
+    record = adata.uns["select_experiments"]
+    return {
+        "groups": {"+".join(group): group for group in get.experiment_groups(adata)},
+        "scores": Matrix(get.cross_validation(adata)),
+        "tree": _tree(get.experiment_linkage(adata), record["experiments"]),
+        "params": record["params"],
+    }
+
+
+def of_mdi(mdata: Any) -> dict[str, Any]:
+    """The parts of a ``bioclust_mdi``."""
+    record, datasets, diagnostics = mdata.uns["mdi"], get.mdi_summary(mdata), get.diagnostics(mdata)
+    names, inclusion = datasets["dataset"].tolist(), get.inclusion(mdata)
+    return {
+        "clusters": get.clusters(mdata),
+        "confidence": get.confidence(mdata),
+        "fused": get.fused(mdata, errors=True),
+        "fusion": get.fused_summary(mdata),
+        "agreement": get.agreement(mdata),
+        "datasets": datasets,
+        "converged": diagnostics.pop("converged"),
+        "verdict": in_r_words(diagnostics.pop("verdict")),
+        "notices": [in_r_words(each) for each in diagnostics.pop("notices")],
+        "diagnostics": diagnostics,
+        "traces": get.traces(mdata),
+        "draws": {name: _draws(get.draws(mdata, name)) for name in names},
+        "inclusion": inclusion if len(inclusion) else None,
+        "classes": get.classes(mdata) if "classes" in record else None,
+        "priors": {name: record["priors"][str(k)] for k, name in enumerate(names)},
+        "params": record["params"],
+        "stored": keep(mdata),
+    }
+
+
+def _draws(labels: pd.DataFrame) -> Matrix:
+    """mcclust refuses a label above the number of items, which a dataset that lacks many can have."""
+    if labels.to_numpy().max() > labels.shape[1]:
+        labels = labels.rank(axis=1, method="dense").astype(np.int32)
+    return Matrix(labels)
+
+
+def _tree(linkage: np.ndarray, labels: Iterable[str]) -> dict[str, Any] | None:
+    """A SciPy linkage in the layout of R's ``hclust``, where leaves are negative and merges count from 1."""
+    if not len(linkage):
+        return None
+    nodes, leaves = linkage[:, :2].astype(np.int32), len(linkage) + 1
+    return {
+        "merge": np.where(nodes < leaves, -nodes - 1, nodes - leaves + 1),
+        "height": linkage[:, 2],
+        "order": leaves_list(linkage) + 1,
+        "labels": list(labels),
+    }

@@ -1,0 +1,4 @@
+library(testthat)
+library(bioclust)
+
+test_check("bioclust")
