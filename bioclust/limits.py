@@ -1,6 +1,7 @@
 """The largest inputs that bioclust takes, and the memory that a fit needs."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from bioclust.messages import InputError
 
@@ -14,6 +15,7 @@ MAX_FILE_BYTES = 2 * 1024**3  # of a table, once unpacked
 
 _FLOAT = 8
 _PROGRAM = 400 * 1024**2  # Python, the libraries and the compiled kernels
+_SMALL_DRAWS = 200 * 1024**2  # small data keeps more draws
 
 
 def require_at_most(count: int, limit: int, what: str, place: str, remedy: str = "") -> None:
@@ -48,16 +50,17 @@ def cocluster_memory(n_genes: int, n_columns: int) -> int:
     return _PROGRAM + _FLOAT * (12 * n_genes * n_columns + 40 * n_genes + 12 * n_columns**2)
 
 
-def mdi_memory(
-    shapes: Iterable[tuple[int, int]], models: Iterable[str], chains: int = 4, draws: int = 2000
-) -> int:
-    """Estimate MDI's peak bytes, from each dataset's (items, features) and its model.
+def mdi_memory(tables: Iterable[Any], models: Iterable[str], chains: int = 4) -> int:
+    """Estimate MDI's peak bytes, from each dataset's items x features, dense or sparse, and its model.
 
-    The data is held about four times. Each chain keeps statistics for half as many clusters as there are
-    items, and ``draws`` labels of four bytes for each item.
+    The data is held several times over, and in eight rotations for ``gp``. Each chain keeps statistics for up
+    to a thousand clusters. The draws, and the search for their summary, take about 8 kB for each item.
     """
-    total = _PROGRAM
-    for (items, features), model in zip(shapes, models, strict=True):
-        per_cluster = {"mvn": min(features, 10) ** 2, "gp": 8 * features}.get(model, 3 * features)
-        total += 4 * _FLOAT * items * features + chains * items * (_FLOAT * per_cluster // 2 + 4 * draws)
+    total = _PROGRAM + _SMALL_DRAWS
+    for table, model in zip(tables, models, strict=True):
+        items, features = table.shape
+        cells = table.size if model in ("categorical", "bag_of_words") else items * features
+        rotations = {"gp": 8, "spline": 2}.get(model, 0)
+        per_chain = min(items // 2, 1000) * features * (2 + rotations) + cells * rotations
+        total += _FLOAT * (cells * (6 + rotations) + chains * per_chain) + 8000 * items
     return total

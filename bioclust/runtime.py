@@ -1,6 +1,7 @@
 """What every fit shares: its seed, and the executor that runs its independent tasks."""
 
 import contextlib
+import functools
 import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator
@@ -37,6 +38,10 @@ def cores(jobs: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _itself(function: Callable[..., Any]) -> Callable[..., Any]:
+    return function
+
+
 def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
     with threadpool_limits(1):
         return function(*arguments)
@@ -51,10 +56,12 @@ def executor(jobs: int | None = None, client: Any = None) -> Iterator[Map]:
     """
     with threadpool_limits(1):
         if client is not None:
+            # A function may carry much data. As a task of its own it travels once, and outlives a worker.
+            shipped = functools.cache(lambda function: client.submit(_itself, function, pure=False))
 
             def remote(function: Callable[..., Any], *iterables: Iterable[Any]) -> Iterator[Any]:
                 tasks = zip(*iterables, strict=False)
-                futures = [client.submit(_alone, function, *task, pure=False) for task in tasks]
+                futures = [client.submit(_alone, shipped(function), *task, pure=False) for task in tasks]
                 return (future.result() for future in futures)
 
             yield remote

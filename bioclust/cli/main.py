@@ -3,7 +3,9 @@
 import argparse
 import importlib
 import pkgutil
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Sequence
 
@@ -29,12 +31,18 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
     arguments = build_parser().parse_args(argv)
+    if threading.current_thread() is threading.main_thread():
+        # A scheduler's request to stop then tidies up as Ctrl-C does.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: logger.warning("Warning: %s", message)
         try:
             arguments.run(arguments)
         except (InputError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
+            return 1
+        except MemoryError:
+            print("Error: out of memory. Keep fewer items (--top-variable N).", file=sys.stderr)
             return 1
         except KeyboardInterrupt:
             print("Interrupted.", file=sys.stderr)

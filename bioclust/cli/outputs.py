@@ -5,8 +5,8 @@ import hashlib
 import json
 import os
 import platform
+import secrets
 import shutil
-import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from importlib import metadata
@@ -22,8 +22,9 @@ _LIBRARIES = ("numpy", "scipy", "numba", "pandas", "anndata", "mudata")
 class Outputs:
     """Collects a command's files in `folder`, and what goes into its ``summary.json``."""
 
-    def __init__(self, folder: Path, command: str) -> None:
-        self.folder = folder
+    def __init__(self, destination: Path, command: str) -> None:
+        # It is made only when the first file is written, so that a fit which is killed leaves nothing.
+        self.staging = destination / f".unfinished-{secrets.token_hex(6)}"
         versions = {"bioclust": bioclust.__version__, "python": platform.python_version()}
         self.summary: dict[str, Any] = {
             "command": command,
@@ -31,6 +32,11 @@ class Outputs:
             "inputs": [],
             "timings": {},
         }
+
+    @property
+    def folder(self) -> Path:
+        self.staging.mkdir(exist_ok=True)
+        return self.staging
 
     def record_inputs(self, paths: Iterable[str | Path]) -> None:
         """Note the name and checksum of each input file."""
@@ -67,17 +73,36 @@ def results_folder(destination: Path, command: str) -> Iterator[Outputs]:
     ``summary.json`` goes first and comes back last, so a folder that has one holds one whole run.
     """
     destination.mkdir(parents=True, exist_ok=True)
-    staging = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=destination))
+    outputs = Outputs(destination, command)
+    outputs.folder.rmdir()  # a folder that cannot be written to is refused before the work is done
     try:
-        outputs = Outputs(staging, command)
         yield outputs
-        files = sorted(path.relative_to(staging) for path in staging.rglob("*") if path.is_file())
+        staging = outputs.folder
+        files = outputs.summary["files"] = sorted(path.name for path in staging.iterdir())
         text = json.dumps(_plain(outputs.summary), indent=2, ensure_ascii=False)
         (staging / "summary.json").write_text(text + "\n", encoding="utf-8")
-        (destination / "summary.json").unlink(missing_ok=True)
-        for name in (*files, Path("summary.json")):
-            (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        _retire(destination, outputs.summary)
+        for name in (*files, "summary.json"):
             (staging / name).replace(destination / name)
         logger.info("Results are in %s%s", destination, os.sep)
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        shutil.rmtree(outputs.staging, ignore_errors=True)
+
+
+def _retire(destination: Path, summary: dict[str, Any]) -> None:
+    """Remove what an earlier run of this command left, or keep another command's summary and report aside."""
+    try:
+        earlier = json.loads((destination / "summary.json").read_bytes())
+        command, files = str(earlier["command"]), set(earlier["files"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return
+    if command == summary["command"]:
+        (destination / "summary.json").unlink()
+        stale = files - {*summary["files"], *(each["file"] for each in summary["inputs"])}
+        for path in destination.iterdir():
+            if path.name in stale:
+                path.unlink()
+    elif command.isalpha():
+        for path in (destination / "summary.json", destination / "report.html"):
+            if path.exists():
+                path.replace(path.with_stem(f"{path.stem}.{command}"))

@@ -3,22 +3,35 @@
 import numpy as np
 
 from bioclust.engine.arrays import Floats
+from bioclust.engine.likelihoods._dataset import standardised
 
 FEWEST, MOST = 2, 10
-_ITEMS_PER_PARAMETER = 5
+_ITEMS_PER_PARAMETER = 10
+_MIXED_UNITS = 20
 _SPARE, _POWER_STEPS, _FILL_STEPS = 20, 8, 15
+
+
+def on_one_scale(values: Floats) -> Floats:
+    """Standardise the features only if their spreads are so unlike that they must be in different units.
+
+    Within one assay a feature that varies more carries more signal, and should count for more.
+    """
+    spreads = np.nanstd(values, axis=0)
+    mixed = spreads.any() and spreads.max() > _MIXED_UNITS * np.median(spreads[spreads > 0])
+    return standardised(values) if mixed else values
 
 
 def principal_components(values: Floats, count: int | None = None) -> Floats:
     """The items' scores on ``count`` components, with missing cells filled in from those components.
 
-    Left out, the count is that of the components above the noise, but no more than leave five items for
+    Left out, the count is that of the components above the noise, but no more than leave ten items for
     each parameter of one Gaussian.
     """
     missing = np.isnan(values)
     filled = np.nan_to_num(values - np.ma.masked_invalid(values).mean(axis=0).filled(0.0))
     most = min(count or _estimable(len(values)), *values.shape)
-    basis = np.random.default_rng(0).normal(size=(values.shape[1], min(most + _SPARE, *values.shape)))
+    basis = np.random.default_rng(0).normal(size=(values.shape[1], min(most + _MIXED_UNITS = 20
+_SPARE, *values.shape)))
     # Subspace iteration: the cost is linear in the data, and the filling can go along with it.
     for step in range(_POWER_STEPS + _FILL_STEPS * missing.any()):
         span = np.linalg.qr(filled @ basis)[0]

@@ -70,6 +70,15 @@ MAX_SWEEPS = Option(
     low=10,
     high=10**8,
 )
+EPISODE = Option(
+    "episode",
+    int,
+    500,
+    "Sweeps after which a chain starts afresh, so that the result averages over modes that no move crosses. "
+    "The first 40% of each episode is burn-in. Make it as long as the run for chains that never restart.",
+    low=10,
+    high=10**8,
+)
 THRESHOLD = Option(
     "threshold", float, 0.5, "An item is fused if its probability of fusion is above this.", low=0, high=1
 )
@@ -90,5 +99,5 @@ RESUME = Option(
 )
 
 MODELLING = (MODEL, REPRESENTATION, PCS, DEVIATION, SELECT_FEATURES, KNOWN_COLUMN, COMPONENTS)
-SAMPLING = (CHAINS, SWEEPS, MAX_SWEEPS)
+SAMPLING = (CHAINS, SWEEPS, MAX_SWEEPS, EPISODE)
 FUSION = (THRESHOLD, MATCH_LABELS)

@@ -1,8 +1,13 @@
 """The data models that a dataset can have in MDI."""
 
+from pathlib import Path
+
 from bioclust.options.option import Option
 
-MODELS = ("gp", "spline", "gaussian", "mvn", "categorical", "bag_of_words")
+# Listing the files, rather than importing them, keeps the help quick.
+MODELS = tuple(
+    sorted(path.stem for path in (Path(__file__).parents[1] / "engine/likelihoods").glob("[!_]*.py"))
+)
 CURVE_MODELS = ("gp", "spline")
 WIDE = 20  # Real-valued data with more features than this is wide.
 

@@ -157,6 +157,6 @@ def _memory(tables: Mapping[str, ItemTable], models: Mapping[str, str]) -> Itera
     if len(tables) > limits.MAX_DATASETS:
         yield f"  mdi: takes at most {limits.MAX_DATASETS} datasets"
     else:
-        shapes = [table.values.shape for table in tables.values()]
-        needed = limits.mdi_memory(shapes, [models.get(name, "gaussian") for name in tables])
+        matrices = [table.values for table in tables.values()]
+        needed = limits.mdi_memory(matrices, [models.get(name, "gaussian") for name in tables])
         yield f"  mdi: about {limits.size_text(needed)}"

@@ -53,6 +53,7 @@ def mdi(
     chains: int = 4,
     sweeps: int | None = None,
     max_sweeps: int | None = None,
+    episode: int = 500,
     threshold: float = 0.5,
     match_labels: bool = True,
     checkpoint: str | PathLike[str] | None = None,
@@ -134,8 +135,8 @@ def mdi(
     settings["components"] = components or max(default, 2 * len(class_names))
     if settings["components"] < len(class_names):
         raise InputError(f"components (--components) must be at least the {len(class_names)} known classes.")
-    shapes, kinds = [each.table.values.shape for each in members], [each.model for each in members]
-    limits.require_memory(limits.mdi_memory(shapes, kinds, chains), "MDI")
+    tables, kinds = [each.table.values for each in members], [each.model for each in members]
+    limits.require_memory(limits.mdi_memory(tables, kinds, chains), "MDI")
 
     with executor(jobs) as map_tasks:
         prepared = list(map_tasks(lambda member: prepare_member(member, settings), members))

@@ -18,9 +18,9 @@ from bioclust.messages import InputError
 _STATE = ("labels", "weights", "alpha", "phi")
 
 
-def fingerprint(problem: Problem, plan: Plan) -> str:
+def fingerprint(problem: Problem, plan: Plan, episode: int) -> str:
     """A digest of all that decides a run, but for its seed and its length."""
-    digest = hashlib.sha256(repr((bioclust.__version__, plan.chains, plan.matched, plan.block)).encode())
+    digest = hashlib.sha256(repr((bioclust.__version__, plan.chains, plan.matched, episode)).encode())
     for part in (problem, *problem.likelihoods):
         for field in dataclasses.fields(part):
             value = getattr(part, field.name)
@@ -29,13 +29,13 @@ def fingerprint(problem: Problem, plan: Plan) -> str:
     return digest.hexdigest()
 
 
-def save(path: Path, run: Run, plan: Plan, seed: int, digest: str) -> None:
+def save(path: Path, run: Run, plan: Plan, digest: str) -> None:
     header = {
-        "seed": seed,
+        "seed": run.seed,
         "digest": digest,
         "done": run.done,
         "length": run.length,
-        "tempered": plan.tempered,
+        "plan": dataclasses.asdict(plan),
     }
     arrays: dict[str, Any] = {}
     for chain, (snapshot, draws) in enumerate(zip(run.snapshots, run.draws(), strict=True)):
@@ -48,8 +48,8 @@ def save(path: Path, run: Run, plan: Plan, seed: int, digest: str) -> None:
         np.savez(file, header=json.dumps(header), **arrays)
 
 
-def load(path: Path, plan: Plan, seed: int | None, digest: str) -> tuple[Run, Plan, int]:
-    """The saved run, with the plan and the seed that it had."""
+def load(path: Path, seed: int | None, digest: str) -> tuple[Run, Plan]:
+    """The saved run, with the plan that it had."""
     try:
         with path.open("rb") as source, np.load(source) as file:
             header, arrays = json.loads(file["header"].item()), dict(file)
@@ -72,5 +72,4 @@ def load(path: Path, plan: Plan, seed: int | None, digest: str) -> tuple[Run, Pl
         latent = tuple(under(f"{chain}/{k}/") for k in range(len(state["alpha"])))
         snapshots.append(Snapshot(**state, latent=latent, generator=generator))
         parts.append([Draws(**under(f"{chain}/draws/"))])
-    run = Run(snapshots, parts, header["done"], header["length"])
-    return run, dataclasses.replace(plan, tempered=header["tempered"]), header["seed"]
+    return Run(header["seed"], snapshots, parts, header["done"], header["length"]), Plan(**header["plan"])

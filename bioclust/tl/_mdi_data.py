@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import sparse
 
 from bioclust.engine.arrays import Ints
-from bioclust.engine.likelihoods._dataset import Dataset, Prepared, standardised
+from bioclust.engine.likelihoods._dataset import Dataset, Prepared
 from bioclust.engine.mdi.deviation import learn_deviation
-from bioclust.engine.principal_components import principal_components
+from bioclust.engine.principal_components import on_one_scale, principal_components
 from bioclust.io._items import ItemTable, item_table
 from bioclust.io._models import choose_model
 from bioclust.io._words import for_dataset, some
@@ -30,7 +30,7 @@ class Member:
     model: str
     table: ItemTable
     centred: bool
-    scaled: bool  # whether its features are put on one scale before principal components are taken
+    scaled: bool  # whether its features may be in different units, unlike those of a representation
 
 
 def read_member(name: str, adata: Any, axis: str, settings: Mapping[str, Any]) -> Member:
@@ -86,6 +86,19 @@ def item_rows(members: list[Member]) -> tuple[pd.Index, Ints]:
     return items, np.array([member.table.items.get_indexer(items) for member in members])
 
 
+def _check_prior(name: str, prior: str, value: Any) -> None:
+    numbers = np.asarray(value)
+    if value is None or numbers.dtype == bool:
+        return
+    valid = numbers.dtype.kind in "iuf" and numbers.size and np.isfinite(numbers).all()
+    if valid and prior != "sigma":
+        valid = (numbers >= 0 if prior in ("deviation", "q") else numbers > 0).all() and (
+            prior != "q" or value <= 1
+        )
+    if not valid:
+        raise InputError(f"{name}: {value!r} is out of range for the prior {prior}.")
+
+
 def prepare_member(member: Member, settings: Mapping[str, Any]) -> Prepared:
     """Build a dataset's likelihood, with the priors that were given and those that follow from the data."""
     name, table = member.name, member.table
@@ -96,13 +109,15 @@ def prepare_member(member: Member, settings: Mapping[str, Any]) -> Prepared:
         raise InputError(
             f"{name}: the {member.model} model has no {some(unknown)}. It takes {some(accepted, 12)}."
         )
+    for prior, value in priors.items():
+        _check_prior(name, prior, value)
     if settings["select_features"] and "select_features" in accepted:
         priors.setdefault("select_features", True)
     experiments = None if table.experiments is None else np.unique(table.experiments, return_inverse=True)[1]
     dataset, pcs = Dataset(table.values, table.times, experiments), for_dataset(settings["pcs"], name)
     reduced = member.model == "mvn" and (len(table.features) > WIDE if pcs is None else pcs > 0)
     if reduced:
-        values = standardised(table.dense()) if member.scaled else table.dense()
+        values = on_one_scale(table.dense()) if member.scaled else table.dense()
         dataset = Dataset(principal_components(values, pcs))
         logger.info("%s: clustering its first %d principal components.", name, dataset.values.shape[1])
     deviation = for_dataset(settings["deviation"], name) or ("learned" if member.model == "gp" else "none")

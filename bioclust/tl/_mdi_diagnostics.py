@@ -30,7 +30,7 @@ def traces(sampled: Sampled) -> dict[str, np.ndarray]:
     clusters = [
         (np.diff(np.sort(each, kind="stable"), prepend=-1) > 0).sum(axis=-1) for each in sampled.draws
     ]
-    return found | {"clusters": np.stack(clusters, axis=-1), "sweep": sampled.chains[0].sweeps}
+    return found | {"clusters": np.stack(clusters, axis=-1), "sweep": sampled.chains[0].sweeps + 1}
 
 
 def scalar_diagnostics(trace: dict[str, np.ndarray], names: Sequence[str]) -> pd.DataFrame:

@@ -17,7 +17,8 @@ from bioclust.messages import InputError, logger
 from bioclust.runtime import Seed, executor, resolve_seed
 from bioclust.tl import _mdi_checkpoint as checkpoints
 
-SAVE_EVERY = 10.0  # seconds, or twenty times as long as saving takes
+SAVE_EVERY = 10.0  # seconds, at least
+_SAVING_SHARE = 0.05  # of the run's time, at most
 
 
 class Sampled(NamedTuple):
@@ -27,25 +28,25 @@ class Sampled(NamedTuple):
     seed: int
     sweeps: int
     bound: int
+    episode: int
 
 
 def sample(
     problem: Problem, settings: Mapping[str, Any], rng: Seed, client: Any, path: Path | None
 ) -> Sampled:
     bound = settings["sweeps"] or settings["max_sweeps"] or default_bound(problem)
-    lengths = stages(settings["sweeps"], bound)
-    plan = Plan.of(problem, settings["chains"], lengths[0], settings["match_labels"])
-    digest = checkpoints.fingerprint(problem, plan) if path else ""
+    lengths = [bound] if settings["sweeps"] else stages(settings["episode"], bound)
+    plan = Plan.of(problem, settings["chains"], settings["episode"], lengths[0], settings["match_labels"])
+    digest = checkpoints.fingerprint(problem, plan, settings["episode"]) if path else ""
     if settings["resume"] and path and path.exists():
-        run, plan, seed = checkpoints.load(path, plan, rng if rng is None else resolve_seed(rng), digest)
+        run, plan = checkpoints.load(path, rng if rng is None else resolve_seed(rng), digest)
         if run.length > bound:
             raise InputError(f"{path} is from a run of {run.length:,} sweeps, which cannot be shortened.")
-        logger.info("Resuming after %s sweeps, with seed %d.", f"{run.done:,}", seed)
+        logger.info("Resuming after %s sweeps, with seed %d.", f"{run.done:,}", run.seed)
     else:
         if settings["resume"]:
             logger.info("There is no checkpoint yet, so the run starts from the beginning.")
-        seed = resolve_seed(rng)
-        run = Run.start(problem, plan, seed)
+        run = Run(resolve_seed(rng))
 
     due, quiet = time.monotonic() + SAVE_EVERY, not logger.isEnabledFor(logging.INFO)
     with (
@@ -57,19 +58,19 @@ def sample(
             for done in run.extend(problem, plan, length, map_chains):
                 bar.update(done - bar.n)
                 if path and (now := time.monotonic()) > due:
-                    checkpoints.save(path, run, plan, seed, digest)
-                    due = now + max(SAVE_EVERY, 20 * (time.monotonic() - now))
+                    checkpoints.save(path, run, plan, digest)
+                    due = now + max(SAVE_EVERY, (time.monotonic() - now) / _SAVING_SHARE)
             draws = np.stack([chain.labels.transpose(1, 0, 2) for chain in run.draws()], axis=1)
             np.copyto(draws, -1, where=(problem.rows < 0)[:, None, None])
             if plan.chains == 1:
                 verdict = None
                 break
             # The overlaps are cheap, and while they fail there is no need to compare clusterings.
-            if length == bound or (halves.fusion_overlaps(draws) >= halves.LEAST_OVERLAP).all():
+            if length == bound or (halves.fusion_overlaps(draws) >= halves.AMPLE_OVERLAP).all():
                 verdict = halves.compare_halves(draws, map_locally)
-                if verdict.agree:
+                if verdict.ample:
                     break
         bar.total = run.done
     if path:
-        checkpoints.save(path, run, plan, seed, digest)
-    return Sampled(run.draws(), draws, verdict, seed, run.done, bound)
+        checkpoints.save(path, run, plan, digest)
+    return Sampled(run.draws(), draws, verdict, run.seed, run.done, bound, plan.episode)

@@ -54,7 +54,12 @@ def store(
     record = {
         "format_version": FORMAT_VERSION,
         "params": {name: settings[name] for name in _SCALARS}
-        | {"seed": sampled.seed, "sweeps": sampled.sweeps, "max_sweeps": sampled.bound},
+        | {
+            "seed": sampled.seed,
+            "sweeps": sampled.sweeps,
+            "max_sweeps": sampled.bound,
+            "episode": sampled.episode,
+        },
         "datasets": _dataset_table(members, estimates, settings),
         "priors": {str(k): each.priors for k, each in enumerate(prepared)},
         "trace": trace,

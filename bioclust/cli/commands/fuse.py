@@ -11,7 +11,7 @@ import bioclust
 from bioclust.cli.arguments import add_options, add_output, values
 from bioclust.cli.outputs import results_folder
 from bioclust.cli.reporting import write_fused, write_report
-from bioclust.messages import InputError, logger
+from bioclust.messages import logger
 from bioclust.options.mdi import THRESHOLD
 from bioclust.options.report import REPORTING
 from bioclust.options.run import JOBS
@@ -37,13 +37,6 @@ def run(arguments: argparse.Namespace) -> None:
     settings = values(arguments, (THRESHOLD, JOBS))
     reporting = values(arguments, REPORTING)
     subsets = arguments.datasets and [[each] for each in arguments.datasets]
-    if (
-        arguments.output.resolve() == arguments.result.resolve().parent
-        and (arguments.output / "summary.json").exists()
-    ):
-        raise InputError(
-            f"{arguments.output} holds the fit, whose summary would be replaced. Give -o another folder."
-        )
     with results_folder(arguments.output, "fuse") as outputs:
         with outputs.timed("read"):
             mdata = bioclust.io.read_result(arguments.result)

@@ -77,6 +77,10 @@ class Likelihood(Struct):
     def latent_values(self) -> dict[str, np.ndarray]:
         return {name: getattr(self, name) for name in self.latent}
 
+    def selection(self) -> np.ndarray | None:
+        """Which features are included, if the likelihood selects them."""
+        return vars(self)["included"] if vars(self).get("selecting") else None
+
     def entry_points(self) -> list[int]:
         """The address of each kernel, or 0 where there is none, and last the likelihood's own."""
         return [

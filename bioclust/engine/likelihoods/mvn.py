@@ -53,16 +53,20 @@ def prepare(
     standardise: bool = True,
     mean_weight: float = 0.1,
     freedom: float | None = None,
-    variance: float = 0.5,
+    variance: float = 0.7,
 ) -> Prepared:
-    """Σ is inverse-Wishart with mean ``variance`` · I, and a cluster's mean ~ N(0, Σ / mean_weight)."""
+    """Σ is inverse-Wishart with mean ``variance`` · I, and a cluster's mean ~ N(0, Σ / mean_weight).
+
+    Left out, ``freedom`` makes that prior worth five items for each feature. A weak one lets
+    every handful of items that lie near a plane become a cluster.
+    """
     values = dataset.dense()
     if standardise:
         values = standardised(values)
         if (varies := np.nan_to_num(values).any(axis=0)).any():
             values = values[:, varies]
     items, features = values.shape
-    freedom = float(features + 2 if freedom is None else freedom)
+    freedom = float(6 * features + 2 if freedom is None else freedom)
     if freedom <= features + 1:
         raise ValueError(f"freedom must be over {features + 1}, the number of features plus one")
     unit = math.sqrt(variance * (freedom - features - 1))

@@ -11,8 +11,8 @@ from bioclust.engine.mdi.fusion import default_subsets, fused_draws
 from bioclust.engine.partitions.agreement import adjusted_rand, overlap
 from bioclust.engine.partitions.estimate import point_estimate
 
-LEAST_ARI = 0.90
-LEAST_OVERLAP = 0.85
+LEAST_ARI, LEAST_OVERLAP = 0.90, 0.85  # for a verdict of convergence
+AMPLE_ARI, AMPLE_OVERLAP = 0.95, 0.90  # for stopping early: a run that looks often must not stop on luck
 _SLACK = 1.0  # so that a subset in which next to nothing is fused does not hinge on noise
 
 
@@ -23,8 +23,8 @@ class Halves(NamedTuple):
     overlap: Floats  # by default subset
 
     @property
-    def agree(self) -> bool:
-        return bool((self.ari >= LEAST_ARI).all() and (self.overlap >= LEAST_OVERLAP).all())
+    def ample(self) -> bool:
+        return bool((self.ari >= AMPLE_ARI).all() and (self.overlap >= AMPLE_OVERLAP).all())
 
 
 def dataset_estimate(draws: Ints, starts: int = 3) -> Ints:

@@ -12,7 +12,8 @@ from bioclust.engine.likelihoods._dataset import Prepared
 from bioclust.engine.likelihoods._protocol import Likelihood
 from bioclust.engine.mdi.state import UNKNOWN
 
-_NEIGHBOURS = 24
+_FOUNDERS = 4.0
+_NEIGHBOURS = 32
 _CANDIDATES = 4000  # neighbours are sought among this many items, so that the cost is linear
 
 
@@ -89,15 +90,19 @@ class Snapshot:
 
     @classmethod
     def first(cls, problem: Problem, seed: np.random.SeedSequence) -> "Snapshot":
-        """Random labels, with items of known class in their own clusters."""
+        """A start in which random items found clusters, and all other labels are −1, still to be drawn.
+
+        The clusters are too many on purpose: surplus ones dissolve far more readily than missing ones form.
+        """
         rng = np.random.Generator(np.random.PCG64(seed))
         datasets, items = problem.rows.shape
-        labels = rng.integers(min(problem.components, int(np.sqrt(items)) + 1), size=(datasets, items))
-        labels = np.where(problem.classes == UNKNOWN, labels, problem.classes)
-        weights = np.array([np.bincount(each, minlength=problem.components) for each in labels]) / items
+        known = int(problem.classes.max()) + 1
+        count = min(int(_FOUNDERS * np.sqrt(items)), items // 4 + 1, problem.components - known)
+        labels = np.full((datasets, items), -1)
+        labels[:, rng.permutation(items)[:count]] = known + np.arange(count)
         return cls(
-            labels,
-            weights,
+            np.where(problem.classes == UNKNOWN, labels, problem.classes),
+            np.full((datasets, problem.components), 1 / problem.components),
             np.full(datasets, np.divide(*problem.alpha_prior)),
             np.divide(*problem.phi_prior) * (1 - np.eye(datasets)),
             tuple({} for _ in range(datasets)),

@@ -1,4 +1,9 @@
-"""Running chains in short blocks, so that they can be spread over workers, interrupted and resumed."""
+"""Running chains in short blocks, so that they can be spread over workers, interrupted and resumed.
+
+A chain is a series of *episodes*, each from a new random start and with its own burn-in. Where the posterior
+has modes that no move crosses, one long run would report whichever it fell into; many episodes average
+over them.
+"""
 
 import dataclasses
 import functools
@@ -7,18 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from bioclust.engine.arrays import Floats, Ints
+from bioclust.engine.arrays import Bools, Floats, Ints
 from bioclust.engine.mdi.chain import Sampler, default_schedule
 from bioclust.engine.mdi.matching import match_labels
 from bioclust.engine.mdi.problem import Problem, Snapshot
 
-FIRST_STAGE = 1000
-TEMPERED = 100  # sweeps, at most
-_FIRST_POWER = 0.05
-_MOST_SWEEPS = 48_000
-_RUN_WORK = 120_000_000
-_BLOCK_WORK = 300_000
-_STORED_LABELS = 12_000_000
+_BURN_IN, _TEMPERED = 0.4, 0.1  # shares of an episode
+_FIRST_POWER = 0.5
+_FIRST_STAGE = 2000  # fewer episodes could agree by luck
+_LEAST_BOUND, _MOST_BOUND = 1000, 48_000
+_RUN_WORK, _BLOCK_WORK = 120_000_000, 700_000
+_STORED_LABELS = 14_000_000
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -30,7 +34,7 @@ class Draws:
     alpha: Floats  # x datasets
     phi: Floats  # x pairs, in the order of numpy.triu_indices
     log_likelihood: Floats  # x datasets
-    included: np.ndarray  # x the features of all the datasets that select them
+    included: Bools  # x the features of all the datasets that select them
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -40,9 +44,8 @@ class Draws:
 
     @classmethod
     def joined(cls, parts: Sequence["Draws"]) -> "Draws":
-        return cls(
-            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in parts[0].arrays()}
-        )
+        names = parts[0].arrays()
+        return cls(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,38 +53,46 @@ class Plan:
     """What is fixed before the chains start. The run's length is not: it goes by stages."""
 
     chains: int
-    tempered: int
+    episode: int
     block: int
     most_draws: int  # for each chain
     matched: bool
 
     @classmethod
-    def of(cls, problem: Problem, chains: int, first_stage: int, matched: bool) -> "Plan":
-        most = np.clip(_STORED_LABELS // problem.rows.size, 400, 4000) // chains
-        block = max(1, int(_BLOCK_WORK / problem.work))
-        return cls(chains, min(TEMPERED, first_stage // 5), block, max(int(most), 50), matched)
+    def of(cls, problem: Problem, chains: int, episode: int, first_stage: int, matched: bool) -> "Plan":
+        """Episodes are stretched so that a whole number of them fills the first stage."""
+        episode = first_stage // max(first_stage // episode, 1)
+        blocks = int(np.ceil(episode * problem.work / _BLOCK_WORK))
+        most = int(np.clip(_STORED_LABELS // problem.rows.size, 400, 8000)) // chains
+        return cls(chains, episode, -(-episode // blocks), max(most, 50), matched)
 
-    def kept(self, sweeps: Ints, length: int) -> np.ndarray:
+    def kept(self, sweeps: Ints, length: int) -> Bools:
         """Which sweeps a run of this length keeps. A longer run never needs one that a shorter drops."""
-        burn_in, gap = max(length // 4, self.tempered), 1
-        while (length - burn_in) // gap > self.most_draws:
+        burn_in, gap = int(_BURN_IN * self.episode), 1
+        while length * (1 - _BURN_IN) / gap > self.most_draws:
             gap *= 2
-        return (sweeps > burn_in) & (sweeps % gap == 0)
+        episodes, within = np.divmod(sweeps, self.episode)
+        return (within >= burn_in) & ((episodes * (self.episode - burn_in) + within - burn_in) % gap == 0)
+
+    def powers(self, sweeps: Ints) -> Floats:
+        return _FIRST_POWER ** np.maximum(1 - sweeps % self.episode / (_TEMPERED * self.episode), 0)
+
+    def block_from(self, start: int, length: int) -> range:
+        within = start % self.episode
+        return range(
+            start, min(length, start - within + min((within // self.block + 1) * self.block, self.episode))
+        )
 
 
 @dataclasses.dataclass(eq=False)
 class Run:
     """The chains after ``done`` sweeps, on their way to ``length``."""
 
-    snapshots: list[Snapshot]
-    parts: list[list[Draws]]
+    seed: int
+    snapshots: list[Snapshot] = dataclasses.field(default_factory=list)
+    parts: list[list[Draws]] = dataclasses.field(default_factory=list)
     done: int = 0
     length: int = 0
-
-    @classmethod
-    def start(cls, problem: Problem, plan: Plan, seed: int) -> "Run":
-        seeds = np.random.SeedSequence(seed).spawn(plan.chains)
-        return cls([Snapshot.first(problem, each) for each in seeds], [[] for _ in seeds])
 
     def draws(self) -> list[Draws]:
         self.parts = [[Draws.joined(parts)] if len(parts) > 1 else parts for parts in self.parts]
@@ -92,35 +103,36 @@ class Run:
     ) -> Iterator[int]:
         """Run to this length, yielding the number of sweeps done after each block."""
         self.length = length
-        self.parts = [[part[plan.kept(part.sweeps, length)] for part in parts] for parts in self.parts]
+        self.parts = [[each[plan.kept(each.sweeps, length)]] for each in self.draws()]
+        self.parts = self.parts or [[] for _ in range(plan.chains)]
         task = functools.partial(_advance, problem, plan, length)
         while self.done < length:
-            stop = min(length, (self.done // plan.block + 1) * plan.block)
-            results = list(map_tasks(task, self.snapshots, [range(self.done, stop)] * plan.chains))
+            episode, within = divmod(self.done, plan.episode)
+            if within == 0:
+                seeds = np.random.SeedSequence(self.seed, spawn_key=(episode,)).spawn(plan.chains)
+                self.snapshots = [Snapshot.first(problem, seed) for seed in seeds]
+            block = plan.block_from(self.done, length)
+            results = list(map_tasks(task, self.snapshots, [block] * plan.chains))
             self.snapshots = [snapshot for snapshot, _ in results]
             for parts, (_, draws) in zip(self.parts, results, strict=True):
                 parts.append(draws)
-            self.done = stop
-            yield stop
+            self.done = block.stop
+            yield self.done
+
+
+def stages(episode: int, most: int) -> list[int]:
+    """The lengths at which an automatic run may stop.
+
+    >>> stages(500, 5000)
+    [2000, 3000, 4000, 5000]
+    """
+    lengths = (episode * episodes * 2**doubling for doubling in range(30) for episodes in (2, 3))
+    return [*(length for length in lengths if _FIRST_STAGE <= length < most), most]
 
 
 def default_bound(problem: Problem) -> int:
     """The most sweeps that an automatic run takes: fewer where each costs more."""
-    return max(
-        each for each in stages(None, _MOST_SWEEPS) if each <= max(_RUN_WORK / problem.work, FIRST_STAGE)
-    )
-
-
-def stages(sweeps: int | None, most: int) -> list[int]:
-    """The lengths at which a run may stop.
-
-    >>> stages(None, 5000), stages(300, 5000)
-    ([1000, 1500, 2000, 3000, 4000, 5000], [300])
-    """
-    if sweeps is not None:
-        return [sweeps]
-    lengths = (FIRST_STAGE * 2**doubling * halves // 2 for doubling in range(30) for halves in (2, 3))
-    return [*(length for length in lengths if length < most), most]
+    return int(np.clip(_RUN_WORK / problem.work // _LEAST_BOUND * _LEAST_BOUND, _LEAST_BOUND, _MOST_BOUND))
 
 
 def _advance(
@@ -128,14 +140,12 @@ def _advance(
 ) -> tuple[Snapshot, Draws]:
     sampler = Sampler(problem, snapshot)
     datasets, items = problem.rows.shape
-    moves = default_schedule(datasets)
-    sweeps = np.array(block) + 1
-    powers = _FIRST_POWER ** np.maximum(1 - sweeps / max(plan.tempered, 1), 0)
-    ends = np.flatnonzero(plan.kept(sweeps, length)) + 1
-    count, pairs = len(ends), np.triu_indices(datasets, 1)
-    selected = [each.included for each in sampler.likelihoods if getattr(each, "selecting", False)]  # type: ignore[attr-defined]
+    moves, sweeps = default_schedule(datasets), np.array(block)
+    powers, kept = plan.powers(sweeps), np.flatnonzero(plan.kept(sweeps, length))
+    count, pairs = len(kept), np.triu_indices(datasets, 1)
+    selected = [each for likelihood in sampler.likelihoods if (each := likelihood.selection()) is not None]
     draws = Draws(
-        sweeps=sweeps[ends - 1],
+        sweeps=sweeps[kept],
         labels=np.empty((count, datasets, items), np.int16),
         alpha=np.empty((count, datasets)),
         phi=np.empty((count, len(pairs[0]))),
@@ -143,7 +153,7 @@ def _advance(
         included=np.empty((count, sum(map(len, selected))), bool),
     )
     start = 0
-    for draw, end in enumerate(ends):
+    for draw, end in enumerate(kept + 1):
         sampler.run(moves, powers[start:end])
         start = end
         draws.labels[draw] = sampler.chain.labels
