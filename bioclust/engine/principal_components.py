@@ -30,8 +30,7 @@ def principal_components(values: Floats, count: int | None = None) -> Floats:
     missing = np.isnan(values)
     filled = np.nan_to_num(values - np.ma.masked_invalid(values).mean(axis=0).filled(0.0))
     most = min(count or _estimable(len(values)), *values.shape)
-    basis = np.random.default_rng(0).normal(size=(values.shape[1], min(most + _MIXED_UNITS = 20
-_SPARE, *values.shape)))
+    basis = np.random.default_rng(0).normal(size=(values.shape[1], min(most + _SPARE, *values.shape)))
     # Subspace iteration: the cost is linear in the data, and the filling can go along with it.
     for step in range(_POWER_STEPS + _FILL_STEPS * missing.any()):
         span = np.linalg.qr(filled @ basis)[0]
