@@ -121,14 +121,26 @@ def level_names(stored: Stored, name: str, codes: Any) -> list[str]:
     return [f"{code:.10g}" if words is None else str(words[int(code)]) for code in codes]
 
 
-def _dataset_markers(stored: Stored, name: str, model: str, most: int) -> pd.DataFrame:
+def _dataset_markers(
+    stored: Stored, name: str, model: str, most: int, clusters: pd.Series | None
+) -> pd.DataFrame:
     table, labels = labelled_table(stored, name)
+    labels = labels if clusters is None else clusters[table.items].to_numpy(np.int64)
     found = marking_features(table, labels, model, most).rename(columns={"column": "feature"})
     found.insert(0, "dataset", name)
     return found.assign(
         feature=table.features.to_numpy(object)[found["feature"]],
         level=level_names(stored, name, found["level"]) if model == "categorical" else "",
     )
+
+
+def markers_of(stored: Stored, most: int, clusters: pd.Series | None = None) -> pd.DataFrame:
+    """In every dataset, the markers of its own clusters or of others, given by ID."""
+    tables = [
+        _dataset_markers(stored, name, model, most, clusters)
+        for name, model in zip(stored.names, stored.record["datasets"]["model"], strict=True)
+    ]
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
 
 
 @takes(N_MARKERS)
@@ -153,9 +165,4 @@ def markers(mdata: Any, *, n_markers: int = 5, key: str = "mdi") -> pd.DataFrame
     deviations of the feature. In a categorical dataset, ``level`` is the feature's most over-represented
     level, and the means are the shares of items that have it. A dataset with one cluster has no rows.
     """
-    stored = Stored.of(mdata, key)
-    tables = [
-        _dataset_markers(stored, name, model, n_markers)
-        for name, model in zip(stored.names, stored.record["datasets"]["model"], strict=True)
-    ]
-    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+    return markers_of(Stored.of(mdata, key), n_markers)

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
@@ -17,6 +18,7 @@ from bioclust.messages import InputError
 from bioclust.pl._text import NORMAL, SMALL, fit, width
 
 KEY_WIDTH = 0.85  # inches beside an Axes that a colour key takes
+_KEY_HEIGHT, _SHADES = 0.9, 48
 _EDITABLE: Any = {"pdf.fonttype": 42, "ps.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "bioclust"}
 _offscreen = contextvars.ContextVar("offscreen", default=False)
 
@@ -124,19 +126,26 @@ def label(ax: Axes, title: object = None, x: str = "", y: str = "", note: str = 
         ax.set_ylabel(y, fontsize=NORMAL, labelpad=3)
 
 
-def numbers(axis: Any, *, integer: bool = False) -> None:
-    """As many round ticks as fit between the axis's present limits, written in full."""
-    low, high = sorted(axis.get_view_interval())
-    room = inches(axis.axes)[axis.axis_name == "y"]
-    for bins in (5, 4, 3, 2, 1):
-        ticks = MaxNLocator(bins, integer=integer, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(low, high)
-        ticks = np.asarray(ticks).round(12) + 0.0
-        ticks = ticks[(ticks >= low) & (ticks <= high)]
-        texts = [f"{each:,.8g}".replace("-", "−") for each in ticks]
-        needed = width(texts) + 0.08 if axis.axis_name == "x" else 0.22
-        if len(ticks) < 2 or (ticks[1] - ticks[0]) / (high - low) * room > needed:
+def _round_ticks(
+    low: float, high: float, room: float, upright: bool, integer: bool = False
+) -> dict[float, str]:
+    """As many round numbers as fit into some inches, written in full."""
+    for bins in (5, 4, 3, 2):
+        ticks = MaxNLocator(bins, integer=integer, steps=[1, 2, 5, 10], min_n_ticks=2).tick_values(low, high)
+        inside = [each for each in map(float, ticks) if low <= each <= high and not (integer and each % 1)]
+        texts = {each: f"{each:z,.8g}".replace("-", "−") for each in inside}
+        needed = 0.17 if upright else width(texts.values()) + 0.08
+        crowding = needed / ((ticks[1] - ticks[0]) / (high - low) * room)
+        if crowding <= 1:
             break
-    axis.set_ticks(ticks, texts)
+    return dict(list(texts.items())[:: int(np.ceil(crowding))])
+
+
+def numbers(axis: Any, *, integer: bool = False) -> None:
+    """Tick an axis between its present limits."""
+    (low, high), upright = sorted(axis.get_view_interval()), axis.axis_name == "y"
+    ticks = _round_ticks(low, high, inches(axis.axes)[upright], upright, integer)
+    axis.set_ticks(list(ticks), list(ticks.values()))
 
 
 def name_rows(ax: Axes, names: Sequence[str]) -> None:
@@ -151,16 +160,26 @@ def beside(ax: Axes, side: int = 1) -> Any:
 
 
 def colour_key(ax: Axes, image: Any, title: str, *, offset: float = 0, ticks: Any = None) -> None:
-    """A colour bar to the right of an Axes. ``ticks`` maps values to their names."""
-    inset = ax.inset_axes((0.12 + offset, -0.9, 0.09, 0.9), transform=beside(ax))
-    bar = ax.figure.colorbar(image, cax=inset)
-    bar.outline.set_linewidth(0.4)
-    inset.tick_params(labelsize=SMALL, length=2, width=0.5, pad=1.5)
-    if ticks is None:
-        numbers(inset.yaxis)
-    else:
-        bar.set_ticks(list(ticks), labels=[fit(each, 0.42, SMALL) for each in ticks.values()])
-    bar.set_label(title, fontsize=SMALL, labelpad=2)
+    """A colour bar to the right of an Axes, far cheaper than one with an Axes of its own.
+
+    ``ticks`` maps values to their names.
+    """
+    (low, high), x, place = image.get_clim(), 0.12 + offset, {"transform": beside(ax), "clip_on": False}
+    shares = np.linspace(0, 1, _SHADES)
+    # Each shade runs up under the next, so that no seam shows.
+    boxes = [
+        [(x, y), (x + 0.09, y), (x + 0.09, 0), (x, 0)]
+        for y in (np.arange(_SHADES) / _SHADES - 1) * _KEY_HEIGHT
+    ]
+    ax.add_collection(
+        PolyCollection(boxes, facecolors=image.cmap(shares), linewidths=0, **place), autolim=False
+    )
+    named = {value: fit(name, 0.42, SMALL) for value, name in (ticks or {}).items()}
+    named = named or _round_ticks(low, high, _KEY_HEIGHT, True)
+    for value, name in named.items():
+        ax.text(x + 0.12, (value - high) / (high - low) * _KEY_HEIGHT, name, size=SMALL, va="center", **place)
+    x += 0.17 + width(named.values(), SMALL)
+    ax.text(x, -_KEY_HEIGHT / 2, title, size=SMALL, rotation=90, va="center", ma="center", **place)
 
 
 def legend(ax: Axes, handles: Sequence[Any], names: Sequence[str], title: str | None = None) -> None:
@@ -172,13 +191,14 @@ def legend(ax: Axes, handles: Sequence[Any], names: Sequence[str], title: str | 
         title=title,
         loc="upper left",
         bbox_to_anchor=(1, 1),
-        frameon=False,
+        edgecolor="#DDDDDD",
+        fancybox=False,
         fontsize=SMALL + 0.5,
         title_fontsize=SMALL + 0.5,
         alignment="left",
         handlelength=1.4,
         handletextpad=0.3,
-        borderpad=0,
+        borderpad=0.4,
     )
 
 

@@ -18,7 +18,7 @@ _COVARIATES, _COLUMNS, _NAMED = 12, 500, 50
 def inclusion(mdata: Any, *, key: str = "mdi", ax: Any = None) -> np.ndarray | Axes:
     """With ``select_features``, each feature's probability of differing between the clusters.
 
-    The first of the two Axes ranks all the features, and the second names the top 30.
+    The first of the two Axes ranks all the features, and the second names the top 25.
     """
     table = get.inclusion(mdata, key=key).dropna()
     if table.empty:
@@ -68,7 +68,7 @@ def association(result: Any, covariates: Any = None, *, key: str | None = None, 
     table = metrics.association(result, covariates, key=key) if hasattr(result, "uns") else result
     if table.empty:
         return nothing(ax, "There is no covariate to test.")
-    rows, columns = (table[each].unique()[:_COVARIATES] for each in ("clustering", "covariate"))
+    rows, columns = table["clustering"].unique(), table["covariate"].unique()[:_COVARIATES]
     table = table.assign(
         text=table["effect"].map(two_places) + np.where(table["strength"] == "none", "", "*")
     )

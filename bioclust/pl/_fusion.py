@@ -19,7 +19,7 @@ from bioclust.pl._ranked import ranked
 from bioclust.pl._text import NORMAL, SMALL, counted, fit, width
 from bioclust.tl._mdi_slots import Stored
 
-_SETS, _PANELS, _NAMED, _CAPTION = 20, 24, 9, 1.75
+_SETS, _PANELS, _NAMED, _CAPTION = 20, 18, 9, 1.75
 
 
 def subsets_by_interest(mdata: Any, key: str, datasets: Any = None) -> pd.DataFrame:
@@ -68,7 +68,7 @@ def fusion_probabilities(
 ) -> np.ndarray:
     """Each item's probability of fusion, with two Monte Carlo errors to either side.
 
-    The first of the two Axes ranks all the items. The second names the top 30, in their clusters' colours.
+    The first of the two Axes ranks all the items. The second names the top 25, in their clusters' colours.
     ``datasets`` is as for `fused_clusters`.
     """
     subset = subsets_by_interest(mdata, key, datasets).iloc[0]
@@ -107,7 +107,7 @@ def fused_clusters(
     datasets
         A stored subset of the datasets. Left out, the largest whose fusion is well beyond chance.
     clusters
-        Those to show. Left out, the largest: eight, or fewer beside many datasets.
+        Those to show. Left out, the largest: eight, or as few as three beside many datasets.
     key
         The key of the result.
     ax

@@ -15,7 +15,7 @@ from bioclust.pl._colours import INK, cluster_colour
 from bioclust.pl._text import SMALL, fit, width
 
 NAMED_ROWS = 50  # a heat map names its rows up to this many
-_IMAGE_ROWS, _LINES, _ANNOTATED = 800, 60, 12
+_IMAGE_ROWS, _LINES, _ANNOTATED = 800, 60, 13
 
 
 def spread(count: int, most: int) -> Ints:
@@ -74,6 +74,14 @@ def name_items(ax: Axes, names: Sequence[str]) -> None:
     """Name the rows of a `rows_image` on its right."""
     for row, name in enumerate(names):
         ax.text(1.02, row + 0.5, name, fontsize=SMALL, va="center", transform=ax.get_yaxis_transform())
+
+
+def name_columns(ax: Axes, names: Sequence[str]) -> None:
+    """Name the columns at 0, 1, 2 and so on from below. Plain texts cost a fraction of ticks."""
+    ax.set_xticks([])
+    below, place = -0.04 / inches(ax)[1], ax.get_xaxis_transform()
+    for column, name in enumerate(names):
+        ax.text(column, below, name, fontsize=SMALL, rotation=90, ha="center", va="top", transform=place)
 
 
 def cluster_strip(ax: Axes, labels: Ints) -> None:

@@ -14,7 +14,7 @@ from bioclust.io._items import ItemTable
 from bioclust.metrics._markers import labelled_table, level_names, marking_features
 from bioclust.pl._canvas import KEY_WIDTH, colour_key
 from bioclust.pl._colours import AMOUNT, LEVELS, SIGNED
-from bioclust.pl._marks import rows_image, signed_limit, spread
+from bioclust.pl._marks import name_columns, rows_image, signed_limit, spread
 from bioclust.pl._text import SMALL, fit, width
 from bioclust.tl._mdi_slots import Stored
 
@@ -51,7 +51,7 @@ class Panel:
         return rows_image(ax, self.values[rows], self.times, cmap, self.scale[1:3], blend=not many)
 
     def name_features(self, ax: Axes) -> None:
-        ax.set_xticks(range(len(self.features)), self.features, rotation=90, fontsize=SMALL)
+        name_columns(ax, self.features)
 
 
 def panels_of(stored: Stored, names: Sequence[str], labels: pd.Series) -> list[Panel]:

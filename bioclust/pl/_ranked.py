@@ -11,7 +11,7 @@ from bioclust.pl._colours import GREY, SERIES
 from bioclust.pl._marks import spread
 from bioclust.pl._text import fit, width
 
-_NAMED, _POINTS = 30, 1000
+_NAMED, _POINTS = 25, 1000
 
 
 def ranked(
@@ -24,7 +24,7 @@ def ranked(
 ) -> np.ndarray:
     """Draw probabilities that are sorted from the highest down."""
     top = [fit(name, 2.2) for name in names[:_NAMED]]
-    every, best = axes = grid(given, [2.8, 2.2], [max(0.115 * len(top), 1.6)], across=width(top) + 1.15)[0]
+    every, best = axes = grid(given, [2.8, 2.2], [max(0.12 * len(top), 1.6)], across=width(top) + 1.15)[0]
     some = spread(len(chances), _POINTS)
     every.plot(some + 1, chances[some], color=SERIES[0], linewidth=1.2, clip_on=False)
     best.scatter(chances[:_NAMED], range(len(top)), 22, colours[:_NAMED], linewidths=0, zorder=3)

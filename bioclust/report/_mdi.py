@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bioclust import get, pl
+from bioclust.metrics._markers import markers_of
 from bioclust.pl._fusion import subsets_by_interest
 from bioclust.pl._text import counted
 from bioclust.report._fusion import add_fusion, list_fused
@@ -117,9 +119,8 @@ def _add_clusters(page: Page, stored: Stored) -> None:
     )
     page.findings.append(
         f"The consensus of {counted(len(datasets), 'dataset')} puts {counted(sizes.sum(), 'item')} into "
-        f"{counted(len(sizes), 'cluster')}, of {listed(map('{:,}'.format, sizes), 6)}"
-        f"{' sizes' if len(sizes) > 6 else ' items'}. {shares.iloc[-1]:.0%} of its labels have a confidence "
-        f"of {_SURE} or more."
+        f"{counted(len(sizes), 'cluster')}, the largest with {listed(map('{:,}'.format, sizes.head()))}. "
+        f"{shares.iloc[-1]:.0%} of its labels have a confidence of {_SURE} or more."
     )
     counts = [f"{row.n_clusters:,} in {row.dataset}" for row in datasets.itertuples()]
     page.findings.append(f"Each dataset's own clusters number {listed(counts)}.")
@@ -176,18 +177,25 @@ def _add_classes(page: Page, stored: Stored) -> None:
         ]
 
 
-def list_members(page: Page, mdata: Any, key: str, markers: pd.DataFrame) -> None:
-    stored = Stored.of(mdata, key)
-    texts = [
+def _marker_texts(markers: pd.DataFrame) -> list[str]:
+    return [
         f"{row.feature}{row.level and ' = ' + row.level} ({row.effect:+.1f})" for row in markers.itertuples()
     ]
-    page.members.describe("Markers", markers["dataset"], markers["cluster"], texts, _MARKERS)
+
+
+def list_members(page: Page, mdata: Any, key: str, markers: pd.DataFrame) -> None:
+    stored, labels = Stored.of(mdata, key), get.clusters(mdata, key)
+    page.members.describe("Markers", markers["dataset"], markers["cluster"], _marker_texts(markers), _MARKERS)
+    shared = markers_of(stored, 2, labels.set_index("id")["consensus"])
+    shared = shared.iloc[np.lexsort([-shared["effect"].abs(), shared["rank"]])]
+    texts = [f"{name} {text}" for name, text in zip(shared["dataset"], _marker_texts(shared), strict=True)]
+    page.members.describe("Markers", ["consensus"] * len(shared), shared["cluster"], texts, _MARKERS)
     page.members.note = (
         "A marker's number is its difference from the other items, in standard deviations. Markers describe "
         "a cluster and test nothing, since the clusters came from the same data. An item's percentage is the "
         "confidence in its label."
     )
-    labels, sure = get.clusters(mdata, key), get.confidence(mdata, key=key).set_index("id")
+    sure = get.confidence(mdata, key=key).set_index("id")
     page.members.add(labels.filter(["id", "name", "consensus", *stored.names]), sure)
     if len(stored.names) > 1:
         list_fused(page, stored, subsets_by_interest(mdata, key))

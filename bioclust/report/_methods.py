@@ -133,11 +133,12 @@ def mdi_methods(page: Page, stored: Stored, thresholds: Iterable[float]) -> None
         "adjusted Rand index (Fritsch and Ickstadt 2009), which the consensus averages over the datasets. "
     )
     if cuts := [f"{each:g}" for each in sorted(set(thresholds))]:
-        labels = "the same cluster, once labels were matched," if params["match_labels"] else "the same label"
         text += (
-            "An item was called fused across some datasets where its posterior probability of having "
-            f"{labels} in all of them was above {' or '.join(cuts)}."
+            "An item was called fused across some datasets if its posterior probability of having one label "
+            f"in all of them was above {' or '.join(cuts)}. "
         )
+        if params["match_labels"]:
+            text += "Within each draw, clusters that held plainly the same items counted as one label."
     page.methods.append(text.strip())
     page.references += [_KIRK, _FRITSCH]
     add_settings(page, "Settings of the fit", params)

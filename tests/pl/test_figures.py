@@ -1,0 +1,148 @@
+import numpy as np
+import pandas as pd
+import pytest
+from figure_checks import hostile_fit, label_faults
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib import pyplot
+from matplotlib.cbook import is_math_text
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from scipy.cluster import hierarchy
+
+import bioclust as bc
+from bioclust.pl._canvas import figure_of, offscreen
+from bioclust.pl._heatmap import _branches, _leaves
+from bioclust.pl._marks import rows_image
+from bioclust.pl._text import fit, width
+
+
+@pytest.fixture(autouse=True)
+def without_pyplot():
+    with offscreen():
+        yield
+
+
+@pytest.fixture(scope="module")
+def mdata():
+    return hostile_fit()
+
+
+@pytest.fixture(scope="module")
+def adata():
+    """Ten genes at uneven times, with long names."""
+    times, rng = [0, 5, 15, 30, 60, 120], np.random.default_rng(0)
+    genes, shapes = [f"$gene{'_long' * i}$" for i in range(10)], rng.normal(0, 2, (2, 6))[np.arange(10) % 2]
+    tables = {
+        name: pd.DataFrame(shapes + rng.normal(0, 0.2, (10, 6)), genes, times)
+        for name in ("a", "$b$", "c" * 80)
+    }
+    adata = bc.io.read_timecourses(tables)
+    bc.tl.select_experiments(adata, rng=0, jobs=1, folds=2, rounds=0)
+    bc.tl.cocluster(adata, rng=0, jobs=1)
+    return adata
+
+
+@pytest.mark.parametrize(
+    "name", ["heatmap", "profiles", "cross_correlations", "correlations", "log_posterior", "cross_validation"]
+)
+def test_no_label_of_a_coclustering_is_hidden(adata, name):
+    assert label_faults(figure_of(getattr(bc.pl, name)(adata))) == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("consensus", "confidence", "similarity", "agreement", "fused_sizes", "fused_clusters", "inclusion"),
+        *("fusion_probabilities", "classes", "association", "chain_agreement", "traces", "densities"),
+    ],
+)
+def test_no_label_of_mdi_is_hidden(mdata, name):
+    assert label_faults(figure_of(getattr(bc.pl, name)(mdata))) == []
+
+
+def test_validation_figures_show_the_tables(tmp_path):
+    files = bc.datasets.write_examples(tmp_path, rng=0)
+    go = bc.io.read_go(files["obo"], files["annotations"])
+    found = bc.metrics.validate(bc.io.read_labels(files["truth"]), go, permutations=50, rng=0, jobs=1)
+    axes, ax = bc.pl.scores(found), bc.pl.enrichment(found)
+    np.testing.assert_allclose(
+        np.transpose([each.lines[0].get_xdata() for each in axes]).ravel(), found.scores["score"]
+    )
+    assert ax.get_yticklabels()[0].get_text() == found.enrichment["name"][0]
+    assert label_faults(figure_of(axes)) == label_faults(ax.figure) == []
+
+
+def test_profiles_draw_the_curves_at_their_times_into_given_axes(adata):
+    given = Figure().subplots(1, 1)
+    assert bc.pl.profiles(adata, [2], experiments=["a"], ax=given)[0, 0] is given
+    curve = bc.get.curves(adata).query("cluster == 2 and experiment == 'a'")
+    np.testing.assert_allclose(given.lines[0].get_xydata(), curve[["time", "mean"]])
+    assert to_hex(given.collections[0].get_color()[0]).upper() == bc.pl.cluster_colour(2)
+    with pytest.raises(bc.InputError, match="needs 2 x 3 axes"):
+        bc.pl.profiles(adata, ax=given)
+    with pytest.raises(bc.InputError, match="clusters must be among"):
+        bc.pl.profiles(adata, [99])
+
+
+def test_a_heat_map_has_columns_as_wide_as_their_times_and_averages_many_rows():
+    ax, values = Figure().subplots(), np.arange(1600.0)[:, None] + [0, 1e4, 2e4]
+    values[0] = np.nan
+    image = rows_image(ax, values, np.array([0.0, 10, 60]), pyplot.colormaps["Blues"], (0, 1))
+    for time, row, expected in [(4, 1, 1), (6, 3, 1e4 + 2.5), (34, 1599, 1e4 + 1598.5), (36, 3, 2e4 + 2.5)]:
+        assert image.get_cursor_data(type("Event", (), {"xdata": time, "ydata": row})) == expected
+
+
+def test_the_heat_map_follows_the_tree(adata):
+    axes, labels = bc.pl.heatmap(adata), bc.get.cut_tree(adata)
+    ordered = labels.iloc[hierarchy.leaves_list(bc.get.linkage(adata))]
+    (ax,) = (each for each in axes if each.get_title() == "a")
+    np.testing.assert_allclose(ax.images[0].get_array(), bc.get.profiles(adata)["a"].loc[ordered.index])
+    strip = [to_hex(each).upper() for each in axes[1].collections[0].get_facecolor()]
+    assert strip == [bc.pl.cluster_colour(each) for each in ordered.unique()]
+
+
+@given(st.integers(2, 30), st.integers(0, 1000))
+def test_dendrograms_are_those_of_scipy(count, seed):
+    tree = hierarchy.linkage(np.random.default_rng(seed).normal(size=(count, 2)), "average")
+    drawn = hierarchy.dendrogram(tree, no_plot=True)
+    ours = _branches(tree, 10 * np.argsort(_leaves(tree)) + 5.0, np.r_[0, tree[:, 2]])
+    theirs = np.stack([drawn["icoord"], drawn["dcoord"]], axis=2)
+    np.testing.assert_allclose(ours, theirs[np.argsort(theirs[:, 1, 1])])
+
+
+def test_mdi_figures_show_the_tables(mdata):
+    names, pairs = list(bc.get.mdi_summary(mdata)["dataset"]), bc.get.agreement(mdata)
+    for ax, column in zip(bc.pl.agreement(mdata), ["phi", "ari"], strict=True):
+        np.testing.assert_allclose(ax.images[0].get_array().compressed(), pairs[column])
+    fused = bc.get.fused(mdata, names[:2])
+    every, best = bc.pl.fusion_probabilities(mdata, names[:2])
+    np.testing.assert_allclose(every.lines[0].get_ydata(), np.sort(fused["probability"])[::-1])
+    first = fused.sort_values(["probability", "id"], ascending=[False, True])["cluster"].iloc[0]
+    assert to_hex(best.collections[0].get_facecolor()[0]).upper() == bc.pl.cluster_colour(first)
+    maps, curves = bc.pl.fused_clusters(mdata, names[:2], clusters=[1])[0]
+    members = fused["id"][fused["cluster"].isin([1])]
+    np.testing.assert_allclose(curves.lines[0].get_ydata(), mdata[names[1]].to_df().loc[members].mean())
+    assert len(maps.images[0].get_array()) == len(members)
+
+
+def test_similarity_is_bounded(mdata, monkeypatch):
+    monkeypatch.setattr("bioclust.pl._mdi.SIMILARITY_ITEMS", 7)
+    assert {ax.images[0].get_array().shape for ax in bc.pl.similarity(mdata)} == {(7, 7)}
+
+
+def test_text_stays_editable(adata, tmp_path):
+    bc.pl.correlations(adata).figure.savefig(tmp_path / "own.svg")
+    assert ">$b$</text>" in (tmp_path / "own.svg").read_text(encoding="utf-8")
+    bc.pl.save(bc.pl.correlations(adata, ax=Figure().subplots()), tmp_path / "given.pdf")
+    content = (tmp_path / "given.pdf").read_bytes()
+    assert b"/FontFile2" in content
+    assert b"/Type3" not in content
+
+
+@given(st.text("aW$\\{ \n\x00é基", max_size=300))
+def test_any_name_becomes_a_short_plain_line(name):
+    text = fit(name, 1.0)
+    assert text.isprintable()
+    assert not is_math_text(text)
+    assert width([text.replace(r"\$", "$")]) <= 1.0
