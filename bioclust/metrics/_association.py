@@ -23,7 +23,7 @@ _FDR, _STRONG, _MODERATE = 0.05, 0.5, 0.3
 Statistic = Callable[[Ints], Floats]
 
 
-def _row_sums(bins: Ints, count: int, weights: Floats | None = None) -> Floats:
+def _row_sums(bins: Ints, count: int, weights: Floats | None = None) -> np.ndarray:
     """`numpy.bincount` of each row."""
     places = (bins + count * np.arange(len(bins))[:, None]).ravel()
     spread = None if weights is None else np.tile(weights, len(bins))

@@ -86,11 +86,12 @@ def grid(
     ends = top + np.cumsum(np.add(heights, down)) - down
     size = starts[-1] + widths[-1] + right, ends[-1] + bottom
     if _offscreen.get():
-        figure: Figure = EditableFigure(size, layout="none")
+        figure: Figure = EditableFigure(size)
     else:
         from matplotlib import pyplot
 
-        figure = pyplot.figure(figsize=size, layout="none", FigureClass=EditableFigure)
+        figure = pyplot.figure(figsize=size, FigureClass=EditableFigure)
+    figure.set_layout_engine("none")
     axes = np.empty(shape, object)
     for row, column in np.ndindex(shape):
         box = np.divide([starts[column], size[1] - ends[row], widths[column], heights[row]], size * 2)
@@ -156,7 +157,7 @@ def name_rows(ax: Axes, names: Sequence[str]) -> None:
 
 def beside(ax: Axes, side: int = 1) -> Any:
     """A transform in inches from the top corner of an Axes: its right (1) or its left (0)."""
-    return ax.figure.dpi_scale_trans + ScaledTranslation(side, 1, ax.transAxes)
+    return ax.figure.dpi_scale_trans + ScaledTranslation(side, 1, ax.transAxes)  # type: ignore[arg-type]
 
 
 def colour_key(ax: Axes, image: Any, title: str, *, offset: float = 0, ticks: Any = None) -> None:

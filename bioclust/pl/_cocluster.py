@@ -79,7 +79,7 @@ def profiles(
     for row, cluster in zip(axes, shown, strict=True):
         members, own = values[labels == cluster], curves[curves["cluster"] == cluster]
         cells = members[names].to_numpy().ravel()
-        bulk = np.nanquantile(cells, [0.002, 0.998]) if np.isfinite(cells).any() else []
+        bulk: Any = np.nanquantile(cells, [0.002, 0.998]) if np.isfinite(cells).any() else []
         limits = padded(np.r_[bulk, own["lower"], own["upper"]])
         for panel, name in zip(row, names, strict=True):
             curve, colour = own[own["experiment"] == name].sort_values("time"), cluster_colour(cluster)

@@ -81,7 +81,7 @@ def heatmap(
         boxes, high = [ax.get_position() for ax in axes[1:]], axes[0].figure.get_figheight()
         heights = boxes[0].y1 + (0.24 + 0.42 * np.arange(len(names)) / len(tree)) / high
         places = np.array([(box.x0 + box.x1) / 2 for box in boxes])[np.argsort(_leaves(tree))]
-        branches = LineCollection(_branches(tree, places, heights), colors=INK, linewidths=0.7)
+        branches = LineCollection(list(_branches(tree, places, heights)), colors=INK, linewidths=0.7)
         axes[0].figure.add_artist(branches)
     return axes
 
@@ -112,7 +112,7 @@ def _gene_tree(ax: Axes, tree: Floats, n_clusters: int) -> None:
     """Each merge is at the logarithm of the number of clusters that it leaves."""
     count = len(tree) + 1
     depths = np.log10(np.arange(count, 0, -1))
-    branches = _branches(tree, np.argsort(_leaves(tree)) + 0.5, depths)[-_BRANCHES:, :, ::-1]
+    branches = _branches(tree, np.add(np.argsort(_leaves(tree)), 0.5), depths)[-_BRANCHES:, :, ::-1]
     ax.add_collection(LineCollection(list(branches), colors=INK, linewidths=0.4), autolim=False)
     ax.axvline(np.log10(n_clusters - 0.5), color=GREY, linestyle="--", linewidth=0.7)
     end = np.log10(np.clip(count, 2, _BRANCHES))

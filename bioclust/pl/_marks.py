@@ -61,7 +61,7 @@ def rows_image(
         middles = (times[1:] + times[:-1]) / 2
         edges = np.r_[2 * times[0] - middles[0], middles, 2 * times[-1] - middles[-1]]
     rows = np.linspace(0, count, len(values) + 1)
-    image = ax.pcolorfast(
+    image: Any = ax.pcolorfast(
         edges, rows, np.ma.masked_invalid(values), cmap=cmap, vmin=limits[0], vmax=limits[1]
     )
     image.set_interpolation("nearest")
@@ -89,13 +89,14 @@ def cluster_strip(ax: Axes, labels: Ints) -> None:
     starts = np.flatnonzero(np.diff(labels, prepend=-1))
     ends, (wide, high) = np.r_[starts[1:], len(labels)], inches(ax)
     near, far = -0.02 / wide, -0.1 / wide
-    boxes = [[(far, a), (near, a), (near, b), (far, b)] for a, b in zip(starts, ends, strict=True)]
+    boxes: list[Any] = [[(far, a), (near, a), (near, b), (far, b)] for a, b in zip(starts, ends, strict=True)]
     colours = [cluster_colour(each) for each in labels[starts]]
     strip = PolyCollection(
         boxes, facecolors=colours, linewidths=0, transform=ax.get_yaxis_transform(), clip_on=False
     )
     ax.add_collection(strip, autolim=False)
-    middles, named = (starts + ends) / 2, []
+    middles = (starts + ends) / 2
+    named: list[int] = []
     for run in np.argsort(starts - ends, kind="stable")[:20]:
         if all(abs(middles[run] - middles[other]) / len(labels) * high > 0.115 for other in named):
             named.append(run)

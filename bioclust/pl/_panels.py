@@ -126,5 +126,7 @@ def draw_keys(ax: Axes, drawn: Sequence[tuple[Panel, Any]], offset: float) -> No
             scale.title if len(scales) == 1 else fit(", ".join(each.title for each, _ in users), 0.95, SMALL)
         )
         title = f"{title}\n{scale.title}" if len(scales) > 1 and not scale.levels else title
-        ticks = dict(scale.levels[each] for each in spread(len(scale.levels), _NAMED_LEVELS))
+        ticks: dict[float, str] = dict(
+            scale.levels[each] for each in spread(len(scale.levels), _NAMED_LEVELS)
+        )
         colour_key(ax, users[0][1], title, offset=offset + KEY_WIDTH * place, ticks=ticks or None)

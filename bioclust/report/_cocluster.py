@@ -51,7 +51,7 @@ def cocluster_page(adata: Any, key: str) -> Page:
             "Each gene's correlation between two experiments, where their times overlap. A pile near 1 means "
             "that genes respond alike. Up to twelve pairs are shown."
         )
-        draw = partial(pl.cross_correlations, adata, key=key)
+        draw: partial = partial(pl.cross_correlations, adata, key=key)
         between.append(Plot("cross_correlations", "Correlations gene by gene", caption, draw))
     if "selection" in record:
         caption = "How well each grouping predicts times that were left out. A bar separates groups."
@@ -84,7 +84,7 @@ def _findings(adata: Any, key: str, number: int, group: Any) -> list[str]:
 
 def _plots(adata: Any, key: str, number: int, group: Any) -> list[Plot | Table]:
     count = len(group["experiments"])
-    figures = {
+    figures: dict[Any, tuple[str, str]] = {
         pl.heatmap: (
             "All the genes",
             "Genes are in the order of their tree, which the dashed line cuts into the coloured clusters. A "

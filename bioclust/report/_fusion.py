@@ -28,7 +28,7 @@ def add_fusion(page: Page, stored: Stored, subsets: pd.DataFrame, drawn: int) ->
         "clusters fuse items by chance: a set means something where its dot is well to the right of its "
         "cross."
     )
-    draw = partial(pl.fused_sizes, mdata, subsets["names"].tolist(), key=key)
+    draw: partial = partial(pl.fused_sizes, mdata, subsets["names"].tolist(), key=key)
     parts: list[Plot | Table] = [Plot("fused_sizes", "The fused sets", caption, draw)]
     errors = stored.arrays()[f"{key}_fusion_error"][:, subsets.index]
     headers = {"datasets": "Datasets", "n_items": "Measured", "n_fused": "Fused", "n_clusters": "Clusters"}

@@ -122,8 +122,8 @@ def _add_clusters(page: Page, stored: Stored) -> None:
         f"{counted(len(sizes), 'cluster')}, the largest with {listed(map('{:,}'.format, sizes.head()))}. "
         f"{shares.iloc[-1]:.0%} of its labels have a confidence of {_SURE} or more."
     )
-    counts = [f"{row.n_clusters:,} in {row.dataset}" for row in datasets.itertuples()]
-    page.findings.append(f"Each dataset's own clusters number {listed(counts)}.")
+    counts = [f"{row.dataset} has {counted(row.n_clusters, 'cluster')}" for row in datasets.itertuples()]
+    page.findings.append(f"Dataset by dataset, {listed(counts)}.")
     if reduced := [f"{n} of {name}" for n, name in zip(pcs, stored.names, strict=True) if n]:
         page.findings.append(
             f"Wide data was clustered on its leading principal components: {listed(reduced)}."

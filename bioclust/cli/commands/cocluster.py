@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
             bioclust.tl.cocluster(adata, rng=seed, client=client, **settings)
         with outputs.timed("write"):
             write_results(adata, outputs)
-        validation = go and write_validation(adata, go, arguments, outputs, outputs.summary["seed"])
+        validation = write_validation(adata, go, arguments, outputs, outputs.summary["seed"]) if go else None
 
     def page() -> "Page":
         from bioclust.report._write import fit_page

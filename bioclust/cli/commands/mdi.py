@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
             markers = bioclust.metrics.markers(mdata, n_markers=n_markers)
             bioclust.io.write_table(markers, outputs.folder / "markers.tsv")
             association = write_association(mdata, covariates, outputs)
-        validation = go and write_validation(mdata, go, arguments, outputs, outputs.summary["seed"])
+        validation = write_validation(mdata, go, arguments, outputs, outputs.summary["seed"]) if go else None
 
     def page() -> "Page":
         from bioclust.report._write import fit_page
