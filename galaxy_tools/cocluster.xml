@@ -28,7 +28,7 @@ $file_option('samples', $samples)
 @REPORT_FLAGS@
 --
 #for $number, $file in enumerate($files, 1)
-    #echo quote($name_of($file) + '=' + $path($file, $number))
+    ${quote($name_of($file) + '=' + $path($file, $number))}
 #end for
 && @DESCRIBE@
     ]]></command>

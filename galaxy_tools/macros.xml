@@ -51,7 +51,7 @@
 #end def
 #def option($flag, $field, $dataset='')
     #if $field.value is not None and str($field)
-        #echo quote($flag + '=' + ($dataset + '=' if $dataset else '') + str($field))
+        ${quote($flag + '=' + ($dataset + '=' if $dataset else '') + str($field))}
     #end if
 #end def
 #def choice($flag, $field, $dataset='')
@@ -155,7 +155,7 @@
 
     <token name="@REPORT_HELP@"><![CDATA[
 The **report** gathers the results on one page. If it shows no figures, this Galaxy strips HTML: download it, or open
-the **figures**. The **summary** records the versions, settings and seed. Give that seed again to get the same result.
+the **figures**. The **summary** records the versions, the settings and the seed, which fixes the result.
     ]]></token>
     <!-- In BibTeX, since Galaxy must go online to show a citation that is only a DOI. -->
     <xml name="citations">

@@ -58,7 +58,7 @@ $file_option('samples', $reading.samples)
 @REPORT_FLAGS@
 --
 #for $number, $file in enumerate($files, 1)
-    #echo quote($names[$number - 1] + '=' + $path($file, $number))
+    ${quote($names[$number - 1] + '=' + $path($file, $number))}
 #end for
 && @DESCRIBE@
     ]]></command>

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import psutil
@@ -20,6 +20,7 @@ TOOLS = Path(__file__).resolve().parents[1]
 ENVS = TOOLS.parent / ".envs" / "galaxy"
 WORKFLOWS = sorted((TOOLS / "workflows").glob("*.gxwf.yml"))
 _USER = "user@example.org"
+_QUEUES = "--queues=celery,galaxy.internal,galaxy.external"
 _START_SECONDS = 600
 
 
@@ -30,27 +31,34 @@ def running(data: Path, port: int = 0) -> Iterator[GalaxyInstance]:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     key = secrets.token_hex(16)
     _configure(data, key)
-    # Every job imports Galaxy afresh, which is several times slower without bytecode.
+    web = ["galaxy-web", "--bind", address, "--single-user", _USER]
+    worker = ["celery", "--app=galaxy.celery", "worker", "--pool=threads", "--loglevel=INFO", _QUEUES]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    url, log = f"http://{address}", data / "galaxy.log"
+    log.write_text("")
+    with _started(web, log) as server:
+        _await(server, log, lambda: requests.get(url, timeout=60).ok)  # The first page makes the user.
+        with _started(worker, log) as tasks:  # only now, since it needs the server's database
+            _await(tasks, log, lambda: " ready." in log.read_text())
+            users = GalaxyInstance(url, key).users
+            user = next(each for each in users.get_users() if each["email"] == _USER)
+            yield GalaxyInstance(url, users.get_or_create_user_apikey(user["id"]))
+
+
+@contextlib.contextmanager
+def _started(command: list[str], log: Path) -> Iterator[psutil.Popen]:
+    """Run one of Galaxy's programs in the folder of its log and configuration."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     environment["PATH"] = f"{ENVS / 'server' / 'bin'}{os.pathsep}{environment['PATH']}"
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with (data / "galaxy.log").open("w") as log:
-        server = psutil.Popen(
-            ["galaxy-web", "--config", data / "galaxy.yml", "--bind", address, "--single-user", _USER],
-            cwd=data,
-            env=environment,
-            stdout=log,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
+    environment["GALAXY_CONFIG_FILE"] = str(log.with_name("galaxy.yml"))
+    with log.open("a") as file:
+        process = psutil.Popen(
+            command, cwd=log.parent, env=environment, stdout=file, stderr=file, start_new_session=True
         )
     try:
-        url = f"http://{address}"
-        _await(server, url, data / "galaxy.log")
-        users = GalaxyInstance(url, key).users
-        user = next(each for each in users.get_users() if each["email"] == _USER)
-        yield GalaxyInstance(url, users.get_or_create_user_apikey(user["id"]))
+        yield process
     finally:
-        _stop(server)
+        _stop(process)
 
 
 def _configure(data: Path, key: str) -> None:
@@ -67,11 +75,11 @@ def _configure(data: Path, key: str) -> None:
         (data / template.name.removesuffix(".in")).write_text(text)
 
 
-def _await(server: psutil.Popen, url: str, log: Path) -> None:
+def _await(server: psutil.Popen, log: Path, ready: Callable[[], bool]) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         with contextlib.suppress(requests.RequestException):
-            if requests.get(url, timeout=60).ok:  # The first page makes the user.
+            if ready():
                 return
         time.sleep(1)
     raise RuntimeError(f"Galaxy did not start. {log} ends:\n{log.read_text()[-4000:]}")

@@ -1,5 +1,6 @@
 """The tools and workflows on a real Galaxy. check.sh runs this with planemo's Python."""
 
+import csv
 import json
 import os
 import subprocess
@@ -96,7 +97,8 @@ def test_mdi_equals_the_cli_and_names_in_a_history_stay_text(galaxy: GalaxyInsta
             "results|report": False,
         },
     )
-    assert outputs["clusters"].decode().splitlines()[0].split("\t")[2] == SHELL_TEXT
+    header = next(csv.reader(outputs["clusters"].decode().splitlines(), delimiter="\t"))
+    assert header == ["id", SHELL_TEXT, other, "consensus"]
     options = [
         f"--model={SHELL_TEXT}=spline",
         f"--min-ones={other}=2",
