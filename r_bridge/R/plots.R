@@ -112,11 +112,7 @@ plot.bioclust_mdi <- function(x, type = c("clusters", "fusion", "similarity", "t
   labels <- x$clusters[c("consensus", x$datasets$dataset)]
   sorted <- do.call(order, unname(labels))
   switch(match.arg(type),
-    clusters = {
-      numbers <- do.call(cbind, lapply(labels, function(each) as.integer(as.character(each))))
-      colours <- rep_len(grDevices::palette.colors(36L, "Polychrome 36")[-(1:2)], max(numbers, na.rm = TRUE))
-      plot_strips(numbers[sorted, , drop = FALSE], colours, c(0.5, length(colours) + 0.5), "Clusters")
-    },
+    clusters = plot_labels(labels[sorted, ]),
     fusion = plot_fusion(x$fused, x$clusters$id[sorted]),
     similarity = plot_similarity(x, one_of(dataset, x$datasets$dataset, "dataset")),
     trace = plot_traces(x$traces)
@@ -125,7 +121,7 @@ plot.bioclust_mdi <- function(x, type = c("clusters", "fusion", "similarity", "t
 }
 
 shades <- function() {
-  grDevices::hcl.colors(50L, "Blues 3", rev = TRUE)
+  grDevices::colorRampPalette(c("#E3EDF7", accent, "#00305F"))(50L)
 }
 
 # A strip for each column of a matrix, the first on top.
@@ -142,6 +138,15 @@ plot_strips <- function(cells, colours, limits, title) {
   graphics::axis(2L, strips - 0.5, rev(colnames(cells)), las = 1L, tick = FALSE, line = -0.5)
   graphics::mtext(paste(count(nrow(cells)), "items, by consensus cluster"), side = 1L, line = 1)
   graphics::box()
+}
+
+plot_labels <- function(labels) {
+  numbers <- do.call(cbind, lapply(labels, function(each) as.integer(as.character(each))))
+  hues <- seq_len(max(numbers, na.rm = TRUE))
+  # The consensus has numbers of its own, so it alternates between two greys.
+  numbers[, "consensus"] <- length(hues) + 1L + numbers[, "consensus"] %% 2L
+  colours <- c(grDevices::hcl(hues * 137.5, 65, rep_len(c(55, 78), length(hues))), "grey65", "grey35")
+  plot_strips(numbers, colours, c(0.5, length(colours) + 0.5), "Clusters")
 }
 
 plot_fusion <- function(fused, ids) {

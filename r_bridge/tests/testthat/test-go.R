@@ -18,7 +18,8 @@ test_that("scores equal Python's, for labels in every form", {
 test_that("a fit is scored as its tables are", {
   score <- function(labels) quietly(goto(labels, go, permutations = 20, seed = 1))
   expect_identical(score(coclustered), score(coclustered$clusters))
-  expect_identical(score(integrated), rbind(score(integrated$clusters), score(fuse(integrated))))
+  expect_true(all(is.na(fuse(integrated, threshold = 1)$cluster))) # which must leave no trace in the fit
+  expect_identical(score(integrated), rbind(score(integrated$clusters), score(integrated$fused)))
 })
 
 test_that("NA is in no cluster, and an empty table keeps its columns", {
