@@ -51,7 +51,7 @@
 mdi <- function(x, models = NULL, items = NULL, samples = NULL, assay = NULL, seed = NULL, jobs = NULL,
                 known = NULL, known_column = NULL, pcs = NULL, select_features = FALSE, deviation = NULL,
                 components = NULL, priors = NULL, alpha_prior = c(2, 4), phi_prior = c(1, 0.2),
-                chains = 4, sweeps = NULL, max_sweeps = NULL, threshold = 0.5, match_labels = TRUE,
+                chains = 4, sweeps = NULL, max_sweeps = NULL, episode = 500, threshold = 0.5, match_labels = TRUE,
                 checkpoint = NULL, resume = FALSE,
                 normalize = FALSE, pseudocount = 10, log = FALSE, baseline = NULL, responsive = NULL,
                 top_variable = NULL, average_replicates = FALSE, scale = FALSE, discretize = NULL,

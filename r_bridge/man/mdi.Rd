@@ -24,6 +24,7 @@ mdi(
   chains = 4,
   sweeps = NULL,
   max_sweeps = NULL,
+  episode = 500,
   threshold = 0.5,
   match_labels = TRUE,
   checkpoint = NULL,
@@ -59,7 +60,7 @@ or files; one of those; or a \code{MultiAssayExperiment}. Datasets are joined by
 item. A data frame with no row names has its IDs in the first column. Factors and text are categories,
 and \code{NA} is missing.}
 
-\item{models}{The data model of each dataset. Left out, it follows from the data and is logged. One of \code{"gp"}, \code{"spline"}, \code{"gaussian"}, \code{"mvn"}, \code{"categorical"}, \code{"bag_of_words"}. A named vector or list sets it by dataset.}
+\item{models}{The data model of each dataset. Left out, it follows from the data and is logged. One of \code{"bag_of_words"}, \code{"categorical"}, \code{"gaussian"}, \code{"gp"}, \code{"mvn"}, \code{"spline"}. A named vector or list sets it by dataset.}
 
 \item{items}{Whether the things to cluster are a table's rows, as is usual, or its columns (a transposed table). One of \code{"rows"}, \code{"columns"}. A named vector or list sets it by dataset.}
 
@@ -96,6 +97,8 @@ on each pair's agreement.}
 \item{sweeps}{A fixed length for each chain, burn-in included. Left out, the chains run until they agree.}
 
 \item{max_sweeps}{The length at which chains that still disagree stop. Left out, it is from 48,000 for small data down to 1,000 for large.}
+
+\item{episode}{Sweeps after which a chain starts afresh, so that the result averages over modes that no move crosses. The first 40\% of each episode is burn-in. Make it as long as the run for chains that never restart.}
 
 \item{threshold}{An item is fused if its probability of fusion is above this.}
 
