@@ -141,12 +141,12 @@
     <xml name="dataset_model_params">
         <param name="models" argument="--model" type="select" label="Data model" help="The data model of each dataset. Left out, it follows from the data and is logged.">
             <option value="unset" selected="true">Choose from the data</option>
-            <option value="gp">Time course: Gaussian process (gp)</option>
-            <option value="spline">Time course: linear splines (spline)</option>
-            <option value="gaussian">Real values, independent features (gaussian)</option>
-            <option value="mvn">Real values, correlated or many features (mvn)</option>
-            <option value="categorical">Categories, or 0 and 1 (categorical)</option>
             <option value="bag_of_words">Counts (bag_of_words)</option>
+            <option value="categorical">Categories, or 0 and 1 (categorical)</option>
+            <option value="gaussian">Real values, independent features (gaussian)</option>
+            <option value="gp">Time course: Gaussian process (gp)</option>
+            <option value="mvn">Real values, correlated or many features (mvn)</option>
+            <option value="spline">Time course: linear splines (spline)</option>
         </param>
     </xml>
     <token name="@DATASET_MODEL_FLAGS@">
@@ -290,11 +290,15 @@
         <param argument="--max-sweeps" type="integer" optional="true" label="Most sweeps" help="The length at which chains that still disagree stop. Left out, it is from 48,000 for small data down to 1,000 for large.">
             <validator type="in_range" min="10" max="100000000" message="Give a number from 10 to 100,000,000." />
         </param>
+        <param argument="--episode" type="integer" value="500" label="Sweeps in an episode" help="Sweeps after which a chain starts afresh, so that the result averages over modes that no move crosses. The first 40% of each episode is burn-in. Make it as long as the run for chains that never restart.">
+            <validator type="in_range" min="10" max="100000000" message="Give a number from 10 to 100,000,000." />
+        </param>
     </xml>
     <token name="@SAMPLING_FLAGS@">
         $option('--chains', $sampler['chains'])
         $option('--sweeps', $sampler['sweeps'])
         $option('--max-sweeps', $sampler['max_sweeps'])
+        $option('--episode', $sampler['episode'])
     </token>
     <xml name="go_params">
         <param argument="--evidence" type="text" optional="true" label="Evidence codes to keep" help="Keep only annotations with these evidence codes, separated by commas. Left out, all are kept, IEA too.">

@@ -12,6 +12,7 @@ LABELS = {
     "deviation": "Deviation from the cluster's curve",
     "discretize": "Discretise at quantiles",
     "duplicates": "Repeated IDs",
+    "episode": "Sweeps in an episode",
     "evidence": "Evidence codes to keep",
     "exclude_evidence": "Evidence codes to drop",
     "experiment_column": "Column of experiments",

@@ -26,7 +26,7 @@ def galaxy(tmp_path_factory: pytest.TempPathFactory) -> Iterator[GalaxyInstance]
 
 def run(*words: Any, folder: Path) -> None:
     environment = os.environ | {"NUMBA_CACHE_DIR": str(ENVS / "kernels")}
-    subprocess.run(words, cwd=folder, env=environment, check=True)
+    subprocess.run(words, cwd=folder, env=environment, check=True, timeout=900)
 
 
 def planemo(*words: Any, folder: Path) -> None:
