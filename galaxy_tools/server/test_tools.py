@@ -49,7 +49,7 @@ def test_with_planemo(galaxy: GalaxyInstance, path: Path, tmp_path: Path) -> Non
             test["data"] for test in json.loads((tmp_path / "tool_test_output.json").read_text())["tests"]
         ]
         for result in results:
-            print(result.get("execution_problem"), *result.get("output_problems", []), sep="\n")
+            print(result.get("execution_problem"), *(result.get("output_problems") or []), sep="\n")
     assert {result["status"] for result in results} == {"success"}
 
 
