@@ -8,12 +8,10 @@ type: unrestricted
 categories:
   - Statistics
   - Transcriptomics
-exclude:
-  - "*.sh"
-  - conda/**
-  - scripts/**
-  - server/**
-  - workflows/**
+include:
+  - "*.xml"
+  - describe_outputs.py
+  - {source: ../test-data/*, destination: test-data/, strip_components: 2}
 auto_tool_repositories:
   name_template: "{{ tool_id }}"
   description_template: "Wrapper for {{ tool_name }}"
