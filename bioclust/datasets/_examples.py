@@ -36,11 +36,11 @@ def write_examples(folder: str | PathLike[str], n_genes: int = 200, *, rng: int 
         table.columns = mdata[name].obs["time"].map("{:g}".format) if name == "expression" else table.columns
     tables["binding"] = tables["binding"].astype("Int64")
 
-    # Time courses of many genes, from which each of ours takes one of its own cluster.
-    courses = simulate_timecourses(50 * n_genes, 6, n_experiments=3, signal=0.5, missing=0.02, rng=rng)
+    # From a larger simulation, each of our genes takes the time courses of another one in its cluster.
+    courses = simulate_timecourses(40 * n_genes, 12, n_experiments=3, signal=0.5, missing=0.02, rng=rng)
     pools = courses.var.groupby("true_cluster", observed=True).groups
     turns = truth.groupby(truth).cumcount()
-    picks = [pools[cluster][turn % len(pools[cluster])] for cluster, turn in zip(truth, turns, strict=True)]
+    picks = [pools[cluster][turn] for cluster, turn in zip(truth, turns, strict=True)]
     for name, experiment in zip(
         ("heat", "cold", "salt"), courses.obs["experiment"].cat.categories, strict=True
     ):

@@ -52,11 +52,13 @@ def normal(stream: Stream) -> float:
 
 
 @subroutine
-def log_gamma(stream: Stream, shape: float) -> float:
-    """The logarithm of a Gamma(shape, 1) draw (Marsaglia and Tsang), which itself may underflow."""
+def log_gamma_above(stream: Stream, shape: float, floor: float) -> float:
+    """The logarithm of a Gamma(shape, 1) draw (Marsaglia and Tsang), or −∞ if that is below ``floor``."""
     boost = 0.0
     if shape < 1:
         boost = log_uniform(stream) / shape
+        if boost < floor - 5:  # the rest of the draw is above e⁵ with a chance of 1e-62
+            return -math.inf
         shape += 1
     d = shape - 1 / 3
     while True:
@@ -65,7 +67,14 @@ def log_gamma(stream: Stream, shape: float) -> float:
         if root > 0:
             log_cube = 3 * math.log(root)
             if log_uniform(stream) < x * x / 2 + d * (1 - root * root * root + log_cube):
-                return math.log(d) + log_cube + boost
+                result = math.log(d) + log_cube + boost
+                return result if result >= floor else -math.inf
+
+
+@inlined
+def log_gamma(stream: Stream, shape: float) -> float:
+    """The logarithm of a Gamma(shape, 1) draw, which itself may underflow."""
+    return log_gamma_above(stream, shape, -math.inf)
 
 
 @subroutine

@@ -32,11 +32,15 @@ def _fingerprint(path: Path) -> bytes:
     return digest.digest()
 
 
+def _general(kind: Any) -> Any:
+    return numba.int64 if isinstance(kind, numba.types.Integer) else numba.types.unliteral(kind)
+
+
 def _jit(function: Callable[..., Any], **options: Any) -> Any:
     dispatcher = numba.njit(error_model="numpy", fastmath=_FAST_MATH, **options)(function)
-    # Numba would compile the function again for each constant that a kernel passes to it.
+    # Numba would compile the function again for each constant, or width of integer, that a kernel passes.
     resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(numba.types.unliteral, args)), kws)
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(_general, args)), kws)
     return dispatcher
 
 

@@ -37,16 +37,19 @@ class Struct:
     it must outlive any kernel that is given it or its `address`.
     """
 
+    def __post_init__(self) -> None:
+        for name, value in self._values().items():
+            if isinstance(value, np.ndarray) and not value.flags.c_contiguous:
+                raise TypeError(f"{type(self).__name__}.{name} is not contiguous")
+
     def _values(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     @functools.cached_property
     def _words(self) -> np.ndarray:
         words: list[int] = []
-        for name, value in self._values().items():
+        for value in self._values().values():
             if isinstance(value, np.ndarray):
-                if not value.flags.c_contiguous:
-                    raise TypeError(f"{type(self).__name__}.{name} is not contiguous")
                 words += [value.ctypes.data, *value.shape]
             elif isinstance(value, float):
                 words.append(int(np.float64(value).view(np.int64)))

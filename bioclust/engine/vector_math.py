@@ -1,4 +1,4 @@
-"""A logarithm and an exponential that vectorise, good to about 1e-15.
+"""Arithmetic in vector registers: a logarithm and an exponential good to about 1e-14, and a distance.
 
 The C library's versions are calls, which keep a loop over clusters from using vector instructions.
 """
@@ -7,7 +7,8 @@ import math
 from typing import Any
 
 import numpy as np
-from numba.core import types
+from llvmlite import ir
+from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from bioclust.engine.jit import inlined
@@ -52,3 +53,38 @@ def exp(x: float) -> float:
     series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720 + r * tail))))))
     value = series * _number((np.int32(power) + 1023) << _MANTISSA)
     return value if x > -300.0 else 0.0
+
+
+LANES = 8
+
+
+@intrinsic
+def weighted_distance(_: Any, first: Any, second: Any, weights: Any) -> Any:
+    """Σ weights · (first − second)² over contiguous float32 arrays whose length is a multiple of `LANES`.
+
+    At a few dozen elements, the compiler's own loop spends more on its set-up and remainders than on this sum.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = ir.VectorType(ir.FloatType(), LANES)
+        arrays = [
+            context.make_array(kind)(context, builder, each)
+            for kind, each in zip(signature.args, values, strict=True)
+        ]
+        sums = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
+        with cgutils.for_range(builder, builder.udiv(arrays[0].nitems, arrays[0].nitems.type(LANES))) as loop:
+            x, y, weight = (
+                builder.load(
+                    builder.gep(builder.bitcast(each.data, vector.as_pointer()), [loop.index]), align=4
+                )
+                for each in arrays
+            )
+            gap = builder.fsub(x, y)
+            builder.store(
+                builder.fadd(builder.load(sums), builder.fmul(builder.fmul(gap, gap), weight)), sums
+            )
+        reduce = ir.FunctionType(ir.FloatType(), [ir.FloatType(), vector])
+        add = cgutils.get_or_insert_function(builder.module, reduce, f"llvm.vector.reduce.fadd.v{LANES}f32")
+        return builder.call(add, [ir.FloatType()(0), builder.load(sums)], fastmath=("reassoc", "nsz"))
+
+    return types.float32(first, second, weights), generate

@@ -179,7 +179,7 @@ def traces(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
 
 
 def draws(mdata: "MuData", dataset: str, *, key: str = "mdi") -> pd.DataFrame:
-    """A dataset's sampled labels, from 1: a row for each draw, and a column for each item that it measured."""
+    """A dataset's sampled labels, from 1: a row for each draw, and a column for each measured item."""
     stored = Stored.of(mdata, key)
     name = stored.names[stored.subset([dataset])[0]]
     labels = np.asarray(stored.arrays(name)[f"{key}_draws"])
@@ -190,7 +190,7 @@ def draws(mdata: "MuData", dataset: str, *, key: str = "mdi") -> pd.DataFrame:
 def similarity(
     mdata: "MuData", dataset: str, *, items: Sequence[str] | None = None, key: str = "mdi"
 ) -> pd.DataFrame:
-    """The posterior probability that each two items, of all or of those named, share a cluster in a dataset."""
+    """The posterior probability that each two items, of all or of those named, share a cluster."""
     labels = draws(mdata, dataset, key=key)
     labels = labels if items is None else labels[[item for item in items if item in labels.columns]]
     limits.require_memory(8 * labels.shape[1] ** 2, "The similarity matrix")
@@ -198,7 +198,7 @@ def similarity(
 
 
 def inclusion(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
-    """With ``select_features``, each ``dataset`` and ``feature`` with its ``probability`` of marking clusters."""
+    """With ``select_features``, the ``probability`` that each ``dataset``'s ``feature`` marks clusters."""
     stored = Stored.of(mdata, key)
     rows = [
         (name, feature, probability)

@@ -68,7 +68,7 @@ def fuse(
     >>> bc.get.fused(mdata, ["binding", "expression"])["cluster"].nunique()
     3
     """
-    stored = Stored.of(mdata.copy() if copy else mdata, key)
+    stored = Stored.of(mdata, key).copied() if copy else Stored.of(mdata, key)
     subsets = requested_subsets(stored, datasets)
     items = stored.sorted_items()
     with executor(jobs) as map_tasks:

@@ -144,7 +144,7 @@ def mdi(
         problem = Problem.of(prepared, rows, settings["components"], classes=classes, **gammas)
     sampled = sample(problem, settings, rng, client, None if checkpoint is None else Path(checkpoint))
 
-    stored = Stored(mdata.copy() if copy else mdata, key_added)
+    stored = Stored(mdata, key_added).copied() if copy else Stored(mdata, key_added)
     with executor(jobs) as map_tasks:
         store(stored, members, prepared, items, sampled, settings, map_tasks)
     if class_names:

@@ -55,7 +55,7 @@ def chain_agreement(draws: Ints, map_tasks: Map) -> Floats:
     """Datasets x chains x chains: the adjusted Rand index between the clusterings of single chains."""
     datasets, chains, _, items = draws.shape
     tasks = thinned(draws.reshape(datasets * chains, -1, items), 500)
-    labels = np.array(list(map_tasks(dataset_estimate, tasks, itertools.repeat(1)))).reshape(
+    labels = np.array(list(map_tasks(dataset_estimate, tasks, itertools.repeat(20)))).reshape(
         datasets, chains, -1
     )
     return np.array([[adjusted_rand(one, each) for one in each] for each in labels])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bioclust.engine.arrays import Ints
+from bioclust.io._containers import mudata_settings
 from bioclust.io._words import some
 from bioclust.messages import InputError
 
@@ -29,6 +30,10 @@ class Stored(NamedTuple):
         if found["format_version"] != FORMAT_VERSION:
             raise InputError(f"uns[{key!r}] was written by a newer bioclust. Upgrade to read it.")
         return cls(mdata, key)
+
+    def copied(self) -> "Stored":
+        with mudata_settings():
+            return Stored(self.mdata.copy(), self.key)
 
     @property
     def record(self) -> Any:

@@ -31,7 +31,7 @@ _SCALARS = (
     "alpha_prior",
     "phi_prior",
 )
-_CONFIDENCE_DRAWS = 1000
+_ESTIMATE_DRAWS, _CONFIDENCE_DRAWS = 4000, 1000
 _MOSTLY_CHANCE = 0.7
 
 
@@ -47,8 +47,8 @@ def store(
     names, key = [member.name for member in members], stored.key
     draws = sampled.draws.reshape(len(names), -1, len(items))
     # The consensus is the longest task, so it starts first.
-    consensus = map_tasks(point_estimate, [fusion.thinned(draws, max(4000 // len(names), 200))])
-    estimates = np.array(list(map_tasks(dataset_estimate, draws)))
+    consensus = map_tasks(point_estimate, [fusion.thinned(draws, max(_ESTIMATE_DRAWS // len(names), 200))])
+    estimates = np.array(list(map_tasks(dataset_estimate, fusion.thinned(draws, _ESTIMATE_DRAWS))))
     numbers, consensus_numbers = fusion.shared_numbers(estimates, draws), fusion.by_size(next(consensus))
     trace = diagnostics.traces(sampled)
     record = {
@@ -156,7 +156,7 @@ def _notices(stored: Stored) -> list[str]:
         expected, chance = np.nansum(probability), record["subsets"]["by_chance"][column]
         if len(subset) == 2 and (probability > 0.5).any() and chance > _MOSTLY_CHANCE * expected:
             notices.append(
-                f"The fusion of {diagnostics.joined(stored.names, subset)} is mostly chance: their clusters' sizes "
-                f"alone would fuse {chance:.0f} items, against {expected:.0f} found."
+                f"The fusion of {diagnostics.joined(stored.names, subset)} is mostly chance: their "
+                f"clusters' sizes alone would fuse {chance:.0f} items, against {expected:.0f} found."
             )
     return notices

@@ -14,10 +14,9 @@ from scipy.special import logsumexp
 from bioclust.engine import curves, draws
 from bioclust.engine.arrays import Bools, Floats, Ints
 from bioclust.engine.draws import Stream
-from bioclust.engine.jit import inlined, lean_kernel, subroutine
+from bioclust.engine.jit import lean_kernel, subroutine
 from bioclust.engine.likelihoods._protocol import Kernels, Likelihood, row_lists
-
-_LANES = 8  # rotated profiles are padded with zeros to whole vector registers
+from bioclust.engine.vector_math import LANES, weighted_distance
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -29,6 +28,7 @@ class CurveMixture(Likelihood):
     missing: Ints
     bases: Floats  # shapes x cells x width: whitening, then rotation
     rotated: Floats  # items x shapes x width
+    singles: np.ndarray  # the same in single precision, which halves the time to score complete items
     shape_of: Ints  # by choice
     eigenvalues: Floats  # choices x width
     log_prior: Floats  # by choice
@@ -44,17 +44,21 @@ class CurveMixture(Likelihood):
     choices: Ints
     sums: Floats  # slots x shapes x width
     squares: Floats
-    fresh: Bools  # whether the next four are up to date
+    fresh: Bools  # whether the next five are up to date
     means: Floats
     precisions: Floats
+    single_predictives: np.ndarray  # slots x (means, precisions) x width
     residuals: Floats
     offsets: Floats
 
-    work: Floats  # rows: cells and residuals by position in `score`; the deviation; the pull
+    work: Floats  # rows: sizes and residuals by position in `score`; the deviation; the pull
     factor: Floats
     weights: Floats
 
-    per_slot = ("sizes", "choices", "sums", "squares", "fresh", "means", "precisions", "residuals", "offsets")
+    per_slot = (
+        *("sizes", "choices", "sums", "squares", "fresh"),
+        *("means", "precisions", "single_predictives", "residuals", "offsets"),
+    )
     latent = ("values",)
     scratch = ("factor", "weights")
 
@@ -82,7 +86,7 @@ def curve_mixture(
     ``values`` is items x cells, with NaN where missing; σ² ~ InvGamma(noise_shape, noise_scale).
     """
     items, cells = values.shape
-    width = -(-cells // _LANES) * _LANES
+    width = -(-cells // LANES) * LANES  # padded with zeros to whole vector registers
     root = np.linalg.cholesky(noise)
     whitening = np.linalg.inv(root)
     bases, spectra = np.zeros((len(shapes), cells, width)), np.zeros((len(shapes), width))
@@ -106,8 +110,9 @@ def curve_mixture(
         starts=starts,
         missing=missing,
         bases=bases,
-        rotated=_rotate(filled, bases),
-        shape_of=shape_of,
+        rotated=(rotated := _rotate(filled, bases)),
+        singles=rotated.astype(np.float32),
+        shape_of=shape_of.astype(np.uint32),
         eigenvalues=eigenvalues,
         log_prior=log_prior,
         log_dets=log_dets,
@@ -118,12 +123,13 @@ def curve_mixture(
         noise_shape=float(noise_shape),
         noise_scale=float(noise_scale),
         sizes=np.zeros(1, np.int64),
-        choices=np.zeros(1, np.int64),
+        choices=np.zeros(1, np.uint32),
         sums=np.zeros((1, len(shapes), width)),
         squares=np.zeros(1),
         fresh=np.zeros(1, bool),
         means=np.zeros((1, width)),
         precisions=np.zeros((1, width)),
+        single_predictives=np.zeros((1, 2, width), np.float32),
         residuals=np.zeros(1),
         offsets=np.zeros(1),
         work=np.zeros((4, width)),
@@ -167,6 +173,9 @@ def _refresh(model: CurveMixture, slot: int) -> None:
         means[j] = eigenvalues[j] * sums[j] * both * (now + eigenvalues[j])
         precisions[j] = now * now * both
         residual -= means[j] * sums[j]
+    singles = model.single_predictives[slot]
+    for j in range(len(sums)):
+        singles[0, j], singles[1, j] = means[j], precisions[j]
     model.residuals[slot] = residual
     fit = curves.log_fit(size * model.values.shape[1], residual, model.noise_shape, model.noise_scale)
     model.offsets[slot] = model.constants[size + 1, choice] - model.constants[size, choice] - fit
@@ -223,36 +232,27 @@ def _clear(model: CurveMixture, slot: int) -> None:
 @lean_kernel
 def _score(model: CurveMixture, item: int, slots: Ints, scores: Floats) -> None:
     complete = model.starts[item] == model.starts[item + 1]
-    cells, residuals = model.work[0], model.work[1]
     for position in range(len(slots)):
         slot = slots[position]
         if model.sizes[slot] == 0:
             scores[position] = model.alone[item]
-            cells[position] = 0
-            continue
-        if not model.fresh[slot]:
-            _refresh(model, slot)
-        if complete:
-            scores[position] = model.offsets[slot]
-            cells[position] = (model.sizes[slot] + 1) * model.values.shape[1]
-            residuals[position] = _residual_with(model, item, slot)
         else:
-            scores[position] = _observed(model, item, slot)[0]
-    if complete:  # a loop of its own, so that the logarithms vectorise
-        for position in range(len(slots)):
-            fit = curves.log_fit(cells[position], residuals[position], model.noise_shape, model.noise_scale)
-            scores[position] += fit if cells[position] > 0 else 0.0
-
-
-@inlined
-def _residual_with(model: CurveMixture, item: int, slot: int) -> float:
-    profile = model.rotated[item, model.shape_of[model.choices[slot]]]
-    means, precisions = model.means[slot], model.precisions[slot]
-    residual = model.residuals[slot]
-    for j in range(len(profile)):
-        deviation = profile[j] - means[j]
-        residual += precisions[j] * deviation * deviation
-    return residual
+            if not model.fresh[slot]:
+                _refresh(model, slot)
+            scores[position] = model.offsets[slot] if complete else _observed(model, item, slot)[0]
+    if not complete:
+        return
+    # Loops with no calls in them keep their values in registers, and the logarithms vectorise.
+    sizes, residuals, profiles = model.work[0], model.work[1], model.singles[item]
+    for position in range(len(slots)):
+        slot = slots[position]
+        predictive, profile = model.single_predictives[slot], profiles[model.shape_of[model.choices[slot]]]
+        residuals[position] = model.residuals[slot] + weighted_distance(profile, predictive[0], predictive[1])
+        sizes[position] = model.sizes[slot]
+    for position in range(len(slots)):
+        cells = (sizes[position] + 1) * model.values.shape[1]
+        fit = curves.log_fit(cells, residuals[position], model.noise_shape, model.noise_scale)
+        scores[position] += fit if sizes[position] > 0 else 0.0
 
 
 @lean_kernel

@@ -14,7 +14,7 @@ from numba.core import types
 from bioclust.engine.draws import Stream
 from bioclust.engine.struct import Struct, entry_point
 
-_INDICES = types.Array(types.int64, 1, "C")
+_INDICES = types.Array(types.uint32, 1, "C")
 _SCORES = types.Array(types.float64, 1, "C")
 _STREAM = Stream(0, 0)._numba_type_
 

@@ -4,9 +4,11 @@ Cells at the dataset's commonest level are not stored, so an item costs only as 
 """
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Self
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy import sparse
 
 from bioclust.engine.arrays import Bools, Floats, Ints
@@ -15,6 +17,8 @@ from bioclust.engine.jit import inlined, lean_kernel
 from bioclust.engine.likelihoods._dataset import Dataset, Prepared
 from bioclust.engine.likelihoods._protocol import Kernels, Likelihood
 from bioclust.engine.likelihoods._selection import draw_inclusion, included_evidence
+
+_FEW = 16
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -32,14 +36,22 @@ class Categorical(Likelihood):
     clustered: Floats
 
     sizes: Ints
-    counts: Ints  # slots x levels + 1 x features; row 0 counts the cells that are not common
-    tallies: Ints  # slots x counts: how many features have each count in row 0, or empty if not kept
+    counts: Ints  # slots x features x levels + 1; column 0 counts the cells that are not common
+    tallies: Ints  # slots x counts: how many features have each count in column 0, or empty if not kept
     fresh: Bools
     plain: Floats  # by slot: the score of an item whose cells are all common
+    corrections: Floats  # by slot: work space
+    holders: Ints  # words x features: a bit for each slot whose count in column 0 is not zero
+    wanted: Ints  # by word: work space
 
-    per_slot = ("sizes", "counts", "tallies", "fresh", "plain")
+    per_slot = ("sizes", "counts", "tallies", "fresh", "plain", "corrections")
     latent = ("included",)
     scratch = ("clustered",)
+
+    def for_chain(self, slots: int, latent: Mapping[str, np.ndarray]) -> Self:
+        holders = np.zeros((slots // 64 + 1, len(self.included)), np.int64)
+        wanted = np.zeros(len(holders), np.int64)
+        return dataclasses.replace(super().for_chain(slots, latent), holders=holders, wanted=wanted)
 
 
 def prepare(
@@ -69,11 +81,11 @@ def prepare(
         cells.data = dense[dense != common]
     levels = np.append(np.argsort(order), len(values))[np.searchsorted(values, cells.data)]  # NaN sorts last
     logs = np.log(np.arange(items + 1) + np.append(prior[order], prior.sum())[:, None])
-    counts = np.zeros((1, len(values) + 1, features), np.int32)
-    np.add.at(counts[0], (levels, cells.indices), 1)
-    counts[0, 0] = counts[0].sum(axis=0)
+    counts = np.zeros((1, features, len(values) + 1), np.int32)
+    np.add.at(counts[0], (cells.indices, levels), 1)
+    counts[0, :, 0] = counts[0].sum(axis=1)
     # A tally of equal counts sums over the features faster, where they are many, alike and all in use.
-    tallied = not select_features and not counts[0, -1].any() and counts.max() < features
+    tallied = not select_features and not counts[0, :, -1].any() and counts.max() < features
     model = Categorical(
         starts=cells.indptr.astype(np.int64),
         features=cells.indices.astype(np.uint32),
@@ -84,11 +96,14 @@ def prepare(
         pooled=np.zeros(features),
         included=np.ones(features),
         clustered=np.zeros(features),
-        sizes=np.array([items]),
+        sizes=np.array([items], np.uint32),
         counts=counts,
         tallies=np.zeros((1, counts.max() + 1 if tallied else 0), np.int32),
         fresh=np.zeros(1, bool),
         plain=np.zeros(1),
+        corrections=np.zeros(1),
+        holders=np.zeros((0, features), np.int64),
+        wanted=np.zeros(0, np.int64),
     )
     _add_evidence(model, 0, model.pooled)
     columns = cells.indices.astype(np.int64) * (len(values) + 1) + levels
@@ -108,23 +123,30 @@ def _add_evidence(model: Categorical, slot: int, result: Floats) -> None:
     size, counts, last = model.sizes[slot], model.counts[slot], len(model.rising) - 1
     common, mass = model.rising[0], model.rising[last]
     for f in range(len(result)):
-        result[f] += _at(common, size - counts[0, f]) - _at(mass, size - counts[last, f])
+        result[f] += _at(common, size - counts[f, 0]) - _at(mass, size - counts[f, last])
     for level in range(1, last):
-        rising, found = model.rising[level], counts[level]
+        rising = model.rising[level]
         for f in range(len(result)):
-            result[f] += _at(rising, found[f])
+            result[f] += _at(rising, counts[f, level])
+
+
+@inlined
+def _bit(slot: int) -> int:
+    return 1 << (slot & 63)
 
 
 @lean_kernel
 def _update(model: Categorical, item: int, slot: int, sign: int) -> None:
-    counts, tallies = model.counts[slot], model.tallies[slot]
+    counts, tallies, holders = model.counts[slot], model.tallies[slot], model.holders[slot >> 6]
     for cell in range(model.starts[item], model.starts[item + 1]):
         f = model.features[cell]
+        before = counts[f, 0]
         if len(tallies):
-            tallies[counts[0, f]] -= 1
-            tallies[counts[0, f] + sign] += 1
-        counts[0, f] += sign
-        counts[model.levels[cell], f] += sign
+            tallies[np.uint32(before)] -= 1
+            tallies[np.uint32(before + sign)] += 1
+        counts[f, 0] = before + sign
+        counts[f, model.levels[cell]] += sign
+        holders[f] ^= _bit(slot) if before * (before + sign) == 0 else 0
     model.sizes[slot] += sign
     model.fresh[slot] = False
 
@@ -132,11 +154,14 @@ def _update(model: Categorical, item: int, slot: int, sign: int) -> None:
 @lean_kernel
 def _clear(model: Categorical, slot: int) -> None:
     if model.sizes[slot] > 0:  # removing every item has left exact zeros
-        for level in range(len(model.logs)):
-            for f in range(len(model.included)):
-                model.counts[slot, level, f] = 0
-        for count in range(model.tallies.shape[1]):
-            model.tallies[slot, count] = 0
+        counts = model.counts[slot].flat
+        for cell in range(len(counts)):
+            counts[cell] = 0
+        tallies, holders = model.tallies[slot], model.holders[slot >> 6]
+        for count in range(len(tallies)):
+            tallies[count] = 0
+        for f in range(len(holders)):
+            holders[f] &= ~_bit(slot)
     model.sizes[slot] = 0
     model.fresh[slot] = False
 
@@ -159,7 +184,7 @@ def _refresh(model: Categorical, slot: int) -> None:
     else:
         for f in range(len(model.included)):
             plain += model.included[f] * (
-                _at(common, size - counts[0, f]) - _at(mass, size - counts[last, f])
+                _at(common, size - counts[f, 0]) - _at(mass, size - counts[f, last])
             )
     model.plain[slot] = plain
     model.fresh[slot] = True
@@ -167,22 +192,47 @@ def _refresh(model: Categorical, slot: int) -> None:
 
 @lean_kernel
 def _score(model: Categorical, item: int, slots: Ints, scores: Floats) -> None:
-    common = model.logs[0]
+    """Score the item as if no slot had met any of its rare cells, and then correct the slots that have."""
+    common, last, words = model.logs[0], len(model.logs) - 1, 0
     for position in range(len(slots)):
-        if not model.fresh[slots[position]]:
-            _refresh(model, slots[position])
-        scores[position] = model.plain[slots[position]]
+        slot = slots[position]
+        if not model.fresh[slot]:
+            _refresh(model, slot)
+        model.corrections[slot] = 0
+        words = max(words, (slot >> 6) + 1)
+    # Correcting a slot that nobody asked about is harmless, and worth avoiding only if few were asked about.
+    few = len(slots) <= _FEW
+    for word in range(words):
+        model.wanted[word] = 0 if few else -1
+    for position in range(len(slots) if few else 0):
+        model.wanted[slots[position] >> 6] |= _bit(slots[position])
+    rare, absent, unmet = 0.0, 0.0, 0.0
     for cell in range(model.starts[item], model.starts[item + 1]):
         f, level = model.features[cell], model.levels[cell]
         if model.included[f] == 0:
             continue
-        own, missing = model.logs[level], level == len(model.logs) - 1
-        for position in range(len(slots)):
-            slot = np.uint64(slots[position])
-            size, count = model.sizes[slot], model.counts[slot, level, f]
-            # The cell takes the place of a common one; a missing cell takes its denominator away too.
-            scores[position] += _at(own, size - count if missing else count)
-            scores[position] -= _at(common, size - model.counts[slot, 0, f])
+        # The cell takes the place of a common one; a missing cell takes its denominator away too.
+        own, missing = model.logs[level], level == last
+        rare += 1
+        absent += missing
+        unmet += 0.0 if missing else own[0]
+        for word in range(words):
+            holders = model.holders[word, f] & model.wanted[word]
+            while holders:
+                holder = np.uint64(64 * word + trailing_zeros(holders))
+                holders &= holders - 1
+                size, count = model.sizes[holder], model.counts[holder, f, level]
+                gain = _at(own, size - count) - _at(own, size) if missing else _at(own, count) - own[0]
+                model.corrections[holder] += (
+                    gain + _at(common, size) - _at(common, size - model.counts[holder, f, 0])
+                )
+    for position in range(len(slots)):
+        holder = slots[position]
+        size = model.sizes[holder]
+        scores[position] = model.plain[holder] + model.corrections[holder] + unmet
+        scores[position] -= rare * _at(common, size) - (
+            absent * _at(model.logs[last], size) if absent else 0.0
+        )
 
 
 @lean_kernel

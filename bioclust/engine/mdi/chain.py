@@ -15,16 +15,18 @@ def schedule(**counts: float) -> Floats:
     return np.array([counts.pop(move, 0) for move in sweep.MOVES], float)
 
 
-def default_schedule(datasets: int) -> Floats:
+def default_schedule(datasets: int, items: int) -> Floats:
+    # A joint move on clusters costs about 3^K, so it is kept to a share of the sweep.
+    joint = min(4, 8 * datasets * items / 3**datasets)
     return schedule(
         item=1,
-        split_merge=8,
-        relabel=1,
+        split_merge=3,
+        relabel=0.3,
         alpha=1,
         phi=datasets,
-        joint_item=1,
-        joint_relabel=4,
-        joint_split_merge=4,
+        joint_item=0.3,
+        joint_relabel=joint,
+        joint_split_merge=joint,
     )
 
 
@@ -48,22 +50,22 @@ class Sampler:
             phi_prior=np.array(problem.phi_prior, float),
             coupling=Coupling.of(snapshot.weights, snapshot.phi),
             alpha=np.array(snapshot.alpha, float),
-            labels=np.array(snapshot.labels, np.int64),
+            labels=snapshot.labels.astype(np.uint32, order="C"),
             sizes=np.zeros((datasets, labels), np.int64),
             occupied=np.zeros(datasets, np.int64),
-            order=np.tile(np.arange(labels), (datasets, 1)),
-            places=np.tile(np.arange(labels), (datasets, 1)),
-            slots=np.tile(4 + np.arange(labels + 1), (datasets, 1)),
-            spares=np.tile(np.arange(4).reshape(2, 2), (datasets, 1, 1)),
+            order=np.tile(np.arange(labels), (datasets, 1)).astype(np.uint32),
+            places=np.tile(np.arange(labels), (datasets, 1)).astype(np.uint32),
+            slots=np.tile(4 + np.arange(labels + 1), (datasets, 1)).astype(np.uint32),
+            spares=np.tile(np.arange(4).reshape(2, 2), (datasets, 1, 1)).astype(np.uint32),
             unclustered=np.zeros(datasets),
             power=np.ones(1),
             log_shares=np.zeros(labels),
             shares=np.zeros(labels),
             log_boosts=np.log1p(snapshot.phi),
-            work=np.zeros((3, labels + 1)),
+            work=np.zeros((4, labels + 1)),
             table=np.empty((min(labels, items), labels)),
             group=np.zeros(datasets, np.int64),
-            members=np.zeros(items + 1, np.int64),
+            members=np.zeros(items + 1, np.uint32),
             sides=np.zeros((2, datasets, items), np.int64),
             fits=np.zeros(datasets),
             tuples=np.zeros((2, datasets), np.int64),
@@ -77,7 +79,7 @@ class Sampler:
                 coefficients=np.zeros(2**datasets),
             ),
             leanings=np.zeros(items),
-            picks=np.zeros((2, labels + 1), np.int64),
+            picks=np.zeros((2, labels + 1), np.uint32),
         )
         sweep.load(self.chain)
 

@@ -30,7 +30,7 @@ def learn_deviation(dataset: Dataset, prepare: Callable[..., Prepared]) -> dict[
         prepared = prepare(pilot, **settings)
         problem = Problem.of([prepared], np.arange(len(chosen))[None], max(2, len(chosen) // 2))
         sampler = Sampler(problem, snapshot or Snapshot.first(problem, np.random.SeedSequence(0)))
-        sampler.run(default_schedule(1), np.ones(_SWEEPS))
+        sampler.run(default_schedule(1, len(chosen)), np.ones(_SWEEPS))
         snapshot = sampler.snapshot()
         noise = prepared.priors["noise_shape"], prepared.priors["noise_scale"]
         fit = _restricted_likelihood(pilot, snapshot.latent[0]["values"], snapshot.labels[0], *noise)

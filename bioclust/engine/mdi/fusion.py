@@ -59,7 +59,7 @@ def fuse(draws: Ints, subset: tuple[int, ...], chains: int, threshold: float) ->
     cluster = np.zeros(len(measured), np.int64)
     if (chosen := probability > threshold).any():
         some = thinned(draws, _CLUSTERING_DRAWS // len(subset))
-        cluster[chosen] = by_size(point_estimate(some[list(subset)][:, :, chosen], starts=1))
+        cluster[chosen] = by_size(point_estimate(some[list(subset)][:, :, chosen], trials=20))
     chance = _by_chance(thinned(draws, 100)[list(subset)][:, :, measured])
     return Fusion(probability, np.where(measured, error, np.nan), cluster, chance)
 

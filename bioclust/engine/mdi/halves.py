@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bioclust.engine.arrays import Floats, Ints
-from bioclust.engine.mdi.fusion import default_subsets, fused_draws
+from bioclust.engine.mdi.fusion import default_subsets, fused_draws, thinned
 from bioclust.engine.partitions.agreement import adjusted_rand, overlap
 from bioclust.engine.partitions.estimate import point_estimate
 
 LEAST_ARI, LEAST_OVERLAP = 0.90, 0.85  # for a verdict of convergence
 AMPLE_ARI, AMPLE_OVERLAP = 0.95, 0.90  # for stopping early: a run that looks often must not stop on luck
+_DRAWS = 1500
 _SLACK = 1.0  # so that a subset in which next to nothing is fused does not hinge on noise
 
 
@@ -27,11 +28,11 @@ class Halves(NamedTuple):
         return bool((self.ari >= AMPLE_ARI).all() and (self.overlap >= AMPLE_OVERLAP).all())
 
 
-def dataset_estimate(draws: Ints, starts: int = 3) -> Ints:
+def dataset_estimate(draws: Ints, trials: int = 200) -> Ints:
     """The clustering of one dataset's draws x items, with −1 where it measured none."""
     measured = draws[0] >= 0
     labels = np.full(len(measured), -1)
-    labels[measured] = point_estimate(draws[None][:, :, measured], starts)
+    labels[measured] = point_estimate(draws[None][:, :, measured], trials)
     return labels
 
 
@@ -58,7 +59,8 @@ def compare_halves(draws: Ints, map_tasks: Callable[..., Any]) -> Halves:
     halves = list(itertools.chain(*_halvings(chains)))
 
     def estimate(task: tuple[int, Sequence[int]]) -> Ints:
-        return dataset_estimate(draws[task[0], list(task[1])].reshape(-1, items), starts=1)
+        own = draws[task[0], list(task[1])].reshape(1, -1, items)
+        return dataset_estimate(thinned(own, _DRAWS)[0], trials=100)
 
     labels = np.array(list(map_tasks(estimate, itertools.product(range(datasets), halves))))
     ari = adjusted_rand(labels[0::2], labels[1::2]).reshape(datasets, -1).mean(axis=1)

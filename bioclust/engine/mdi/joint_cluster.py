@@ -6,6 +6,8 @@ for it, unless the others do too.
 
 import math
 
+import numpy as np
+
 from bioclust.engine import draws
 from bioclust.engine.arrays import Ints
 from bioclust.engine.jit import inlined, subroutine
@@ -50,7 +52,7 @@ def relabel_jointly(chain: Chain) -> None:
     """Exchange two labels in a group of datasets, so as to join two of one item's labels or to part one."""
     datasets, items = chain.labels.shape
     item, group, size = draws.index(chain.stream, items), chain.group, 0
-    first = chain.labels[draws.index(chain.stream, datasets), item]
+    first = np.int64(chain.labels[draws.index(chain.stream, datasets), item])
     joining = draws.uniform(chain.stream) < 0.5
     if joining:
         second = chain.labels[draws.index(chain.stream, datasets), item]

@@ -90,7 +90,7 @@ class Snapshot:
 
     @classmethod
     def first(cls, problem: Problem, seed: np.random.SeedSequence) -> "Snapshot":
-        """A start in which random items found clusters, and all other labels are −1, still to be drawn.
+        """A start in which random items found clusters, and all other labels are N, still to be drawn.
 
         The clusters are too many on purpose: surplus ones dissolve far more readily than missing ones form.
         """
@@ -98,7 +98,7 @@ class Snapshot:
         datasets, items = problem.rows.shape
         known = int(problem.classes.max()) + 1
         count = min(int(_FOUNDERS * np.sqrt(items)), items // 4 + 1, problem.components - known)
-        labels = np.full((datasets, items), -1)
+        labels = np.full((datasets, items), problem.components)
         labels[:, rng.permutation(items)[:count]] = known + np.arange(count)
         return cls(
             np.where(problem.classes == UNKNOWN, labels, problem.classes),

@@ -154,8 +154,9 @@ def _log_weight(chain: Chain, first: int, second: int, v: float, drawn: bool) ->
                 result += math.lgamma(pseudo) - pseudo * math.log(rate)
                 weights[k, label] = pair.saved[side, k]
                 if drawn:
-                    log_count = draws.log_gamma(chain.stream, pseudo)
-                    weights[k, label] = math.exp(log_count) / rate if log_count > LOG_NEGLIGIBLE else 0.0
+                    weights[k, label] = (
+                        math.exp(draws.log_gamma_above(chain.stream, pseudo, LOG_NEGLIGIBLE)) / rate
+                    )
     return result
 
 

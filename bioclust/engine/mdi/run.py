@@ -21,7 +21,7 @@ _BURN_IN, _TEMPERED = 0.4, 0.1  # shares of an episode
 _FIRST_POWER = 0.5
 _FIRST_STAGE = 2000  # fewer episodes could agree by luck
 _LEAST_BOUND, _MOST_BOUND = 1000, 48_000
-_RUN_WORK, _BLOCK_WORK = 120_000_000, 700_000
+_RUN_WORK, _BLOCK_WORK = 48_000_000, 500_000
 _STORED_LABELS = 14_000_000
 
 
@@ -140,7 +140,7 @@ def _advance(
 ) -> tuple[Snapshot, Draws]:
     sampler = Sampler(problem, snapshot)
     datasets, items = problem.rows.shape
-    moves, sweeps = default_schedule(datasets), np.array(block)
+    moves, sweeps = default_schedule(datasets, items), np.array(block)
     powers, kept = plan.powers(sweeps), np.flatnonzero(plan.kept(sweeps, length))
     count, pairs = len(kept), np.triu_indices(datasets, 1)
     selected = [each for likelihood in sampler.likelihoods if (each := likelihood.selection()) is not None]

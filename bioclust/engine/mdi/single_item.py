@@ -5,55 +5,72 @@ from bioclust.engine.jit import inlined, subroutine
 from bioclust.engine.mdi.state import UNKNOWN, Chain, join, leave, model_score, pseudocount
 
 
+@subroutine
+def _weigh_places(chain: Chain, k: int) -> None:
+    """Put each cluster's prior weight, and then that of all vacant labels, in row 3 of the work space."""
+    priors, sizes, pseudo, vacant = chain.work[3], chain.sizes[k], pseudocount(chain, k), 0.0
+    for place in range(chain.occupied[k]):
+        label = chain.order[k, place]
+        priors[place] = (sizes[label] + pseudo) * chain.shares[label]
+    for label in range(len(sizes)):
+        vacant += chain.shares[label] * (sizes[label] == 0)
+    priors[chain.occupied[k]] = pseudo * vacant
+
+
 @inlined
-def _vacant_share(chain: Chain, k: int) -> float:
-    result = 0.0
-    for label in range(len(chain.shares)):
-        result += chain.shares[label] if chain.sizes[k, label] == 0 else 0.0
-    return result
+def _reweigh(chain: Chain, k: int, label: int, opened_or_closed: bool) -> None:
+    if opened_or_closed:
+        _weigh_places(chain, k)
+    else:
+        chain.work[3, chain.places[k, label]] = (
+            chain.sizes[k, label] + pseudocount(chain, k)
+        ) * chain.shares[label]
+
+
+@inlined
+def _draw_label(chain: Chain, k: int, item: int) -> int:
+    """All vacant labels have the same likelihood, so they are scored as one."""
+    count, priors, boosts = chain.occupied[k], chain.work[3], chain.work[1]
+    weights = chain.work[0][: count + 1]
+    model_score(chain, k, item, chain.slots[k][: count + 1], weights)
+    draws.exponentiate(weights)
+    opening = 0.0
+    for other in range(len(chain.labels)):
+        label, phi = chain.labels[other, item], chain.coupling.phi[k, other]  # the diagonal of φ is zero
+        if chain.sizes[k, label]:
+            weights[chain.places[k, label]] *= 1 + phi
+        else:
+            opening += boosts[label] * phi * chain.shares[label]
+            boosts[label] *= 1 + phi
+    opening = weights[count] * (priors[count] + pseudocount(chain, k) * opening)
+    for place in range(count):
+        weights[place] *= priors[place]
+    weights[count] = opening
+
+    place = draws.choose(chain.stream, weights)
+    if place < count:
+        chosen = chain.order[k, place]
+    else:
+        vacancies = chain.work[2][: len(chain.shares)]
+        for label in range(len(vacancies)):
+            vacancies[label] = chain.shares[label] * boosts[label] * (chain.sizes[k, label] == 0)
+        chosen = draws.choose(chain.stream, vacancies)
+    for other in range(len(chain.labels)):
+        boosts[chain.labels[other, item]] = 1
+    return chosen
 
 
 @subroutine
 def move_items(chain: Chain, k: int) -> None:
-    """Visit every item. All vacant labels have the same likelihood, so they are scored as one."""
-    pseudo, boosts, vacancies = pseudocount(chain, k), chain.work[1], chain.work[2][: len(chain.shares)]
+    """Visit every item. One of known class keeps its label, and only has its missing cells redrawn."""
     for label in range(len(chain.shares)):
-        boosts[label] = 1
-    vacant = _vacant_share(chain, k)
+        chain.work[1, label] = 1
+    _weigh_places(chain, k)
     for item in range(chain.labels.shape[1]):
-        if chain.classes[k, item] != UNKNOWN:
-            label = chain.labels[k, item]
-            leave(chain, k, item)
-            join(chain, k, item, label, True)  # the label stays, and missing cells are redrawn
-            continue
+        label = chain.labels[k, item]
         leave(chain, k, item)
-        if chain.sizes[k, chain.labels[k, item]] == 0:
-            vacant = _vacant_share(chain, k)
-        count = chain.occupied[k]
-        weights = chain.work[0][: count + 1]
-        model_score(chain, k, item, chain.slots[k][: count + 1], weights)
-        draws.exponentiate(weights)
-
-        opening = vacant
-        for other in range(len(chain.labels)):
-            label = chain.labels[other, item]
-            gain = boosts[label] * chain.coupling.phi[k, other]  # the diagonal of φ is zero
-            boosts[label] += gain
-            opening += gain * chain.shares[label] if chain.sizes[k, label] == 0 else 0.0
-        for place in range(count):
-            label = chain.order[k, place]
-            weights[place] *= (chain.sizes[k, label] + pseudo) * chain.shares[label] * boosts[label]
-        weights[count] *= pseudo * opening
-
-        place = draws.choose(chain.stream, weights)
-        if place < count:
-            chosen = chain.order[k, place]
-        else:
-            for label in range(len(vacancies)):
-                vacancies[label] = chain.shares[label] * boosts[label] if chain.sizes[k, label] == 0 else 0.0
-            chosen = draws.choose(chain.stream, vacancies)
-        for other in range(len(chain.labels)):
-            boosts[chain.labels[other, item]] = 1
-        join(chain, k, item, chosen, True)
-        if place == count:
-            vacant = _vacant_share(chain, k)
+        _reweigh(chain, k, label, chain.sizes[k, label] == 0)
+        if chain.classes[k, item] == UNKNOWN:
+            label = _draw_label(chain, k, item)
+        join(chain, k, item, label, True)
+        _reweigh(chain, k, label, chain.sizes[k, label] == 1)

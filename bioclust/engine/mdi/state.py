@@ -30,7 +30,8 @@ class Chain(Struct):
     """Shapes are in K datasets, n items and N labels.
 
     Each dataset lists its labels in ``order``, the occupied ones first; ``slots`` runs beside it, and says
-    where the likelihood keeps each one's statistics. Slots that are not occupied are empty.
+    where the likelihood keeps each one's statistics. Slots that are not occupied are empty. Indices
+    are unsigned, which spares Numba its check for negative ones.
     """
 
     stream: Stream
@@ -86,8 +87,9 @@ def model_clear(chain: Chain, k: int, slot: int) -> None:
 def model_score(chain: Chain, k: int, item: int, slots: Ints, scores: Floats) -> None:
     if chain.rows[k, item] >= 0:
         run(chain.models[k, protocol.SCORE], (chain.models[k, -1], chain.rows[k, item], slots, scores))
-    for position in range(len(slots)):
-        scores[position] = chain.power[0] * scores[position] if chain.rows[k, item] >= 0 else 0.0
+    if chain.rows[k, item] < 0 or chain.power[0] != 1:
+        for position in range(len(slots)):
+            scores[position] = chain.power[0] * scores[position] if chain.rows[k, item] >= 0 else 0.0
 
 
 @inlined

@@ -27,13 +27,13 @@ def _times(chain: Chain, mean: float) -> int:
 
 @lean_kernel
 def load(chain: Chain) -> None:
-    """Work out all that follows from the labels, the weights and φ. A label of −1 is drawn, by the data alone."""
+    """Work out all that follows from the labels, the weights and φ. A label of N is drawn, by the data alone."""
     for k in range(len(chain.labels)):
         for item in range(chain.labels.shape[1]):
-            if chain.labels[k, item] >= 0:
+            if chain.labels[k, item] < len(chain.shares):
                 state.join(chain, k, item, chain.labels[k, item], False)
         for item in range(chain.labels.shape[1]):
-            if chain.labels[k, item] < 0:
+            if chain.labels[k, item] == len(chain.shares):
                 weights = chain.work[0][: max(chain.occupied[k], 1)]
                 state.model_score(chain, k, item, chain.slots[k][: len(weights)], weights)
                 draws.exponentiate(weights)
@@ -56,7 +56,7 @@ def sweep(chain: Chain, schedule: Floats, powers: Floats) -> None:
             for _ in range(_times(chain, schedule[ITEM])):
                 move_items(chain, k)
             # While the chain is tempered, the moves may depend on its state: more clusters need more merges.
-            extra = chain.occupied[k] / 2 if powers[step] < 1 else 0.0
+            extra = chain.occupied[k] / 4 if powers[step] < 1 else 0.0
             for _ in range(_times(chain, schedule[SPLIT_MERGE] + extra * (schedule[SPLIT_MERGE] > 0))):
                 split_merge(chain, k)
             for _ in range(_times(chain, schedule[RELABEL])):

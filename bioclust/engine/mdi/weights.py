@@ -7,7 +7,7 @@ where shareⱼ = 1 / (1 + v·slopeⱼ).
 
 import math
 
-from bioclust.engine import draws
+from bioclust.engine import draws, vector_math
 from bioclust.engine.jit import inlined, subroutine
 from bioclust.engine.mdi import coupling
 from bioclust.engine.mdi.state import Chain, pseudocount
@@ -25,8 +25,10 @@ def integrate_weights(chain: Chain, k: int) -> None:
     )
     log_v -= math.log(chain.coupling.totals[coupling.everyone(chain.coupling)])
     for label in range(len(chain.shares)):
-        log_rate = log_v + math.log(coupling.slope(chain.coupling, k, label))
-        chain.log_shares[label] = -log_rate - math.log1p(math.exp(-log_rate))
+        chain.shares[label] = coupling.slope(chain.coupling, k, label)
+    inverse_v = math.exp(-log_v)
+    for label in range(len(chain.shares)):
+        chain.log_shares[label] = -log_v - vector_math.log(inverse_v + chain.shares[label])
         chain.shares[label] = chain.log_shares[label]
     draws.exponentiate(chain.shares)  # every item has one share, so a common factor cancels
 
@@ -69,9 +71,11 @@ def normalise(chain: Chain, k: int) -> None:
 @subroutine
 def draw_weights(chain: Chain, k: int) -> None:
     for label in range(len(chain.shares)):
-        log_count = draws.log_gamma(chain.stream, chain.sizes[k, label] + pseudocount(chain, k))
-        kept = log_count > LOG_NEGLIGIBLE or chain.sizes[k, label] > 0
-        chain.coupling.weights[k, label] = math.exp(log_count) * chain.shares[label] if kept else 0.0
+        size = chain.sizes[k, label]
+        log_count = draws.log_gamma_above(
+            chain.stream, size + pseudocount(chain, k), -math.inf if size else LOG_NEGLIGIBLE
+        )
+        chain.coupling.weights[k, label] = vector_math.exp(log_count) * chain.shares[label]
     normalise(chain, k)
     coupling.update_overlaps(chain.coupling)
     coupling.update_totals(chain.coupling, 1 << k)

@@ -15,9 +15,10 @@ from bioclust.engine.partitions.similarity import times_together
 from bioclust.engine.struct import Struct
 
 _CANDIDATES = 32  # draws that are compared as starting points
-_ROOM = 16  # clusters that the search may add
+_ROOM = 32  # clusters that the search may add
 _PASSES = 20
 _STRETCH = 2 * 10**9  # comparisons in one call of a kernel, so that an interrupt is heard
+_EXPLORATION = 2 * 10**10  # comparisons, at most, in setting up all the trials
 _GAIN = 1e-12
 
 
@@ -32,17 +33,19 @@ class _Search(Struct):
     gains: Floats  # by cluster
 
 
-def point_estimate(draws: Ints, starts: int = 3) -> Ints:
+def point_estimate(draws: Ints, trials: int = 200) -> Ints:
     """Summarise datasets x draws x items, where −1 marks an item that a dataset did not measure.
 
-    Every item must be measured somewhere. The best few draws are improved greedily, and the best result is
-    returned, with clusters numbered from 0 by their first items.
+    Every item must be measured somewhere. The best draw is improved greedily, and then by up to ``trials``
+    attempts to leave a local optimum. Clusters are numbered from 0 by their first items.
     """
     draws = np.ascontiguousarray(draws, np.int16)
     if draws.shape[2] < 2:
         return np.zeros(draws.shape[2], np.int64)
     by_item = np.ascontiguousarray(draws.transpose(0, 2, 1))
-    best = max((_climb(draws, by_item, start) for start in _best_draws(draws)[:starts]), key=_index)
+    best = _start(draws, by_item, _best_draw(draws))
+    _climb(best)
+    _explore(best, draws, trials)
     # The index cannot favour a single cluster, so that wins where it gets more pairs right.
     both, in_labels, in_draws, pairs = (best.counts / np.maximum(best.counts[:, 3:], 1)).sum(axis=0)
     if pairs - in_draws <= in_labels + in_draws - 2 * both:
@@ -51,7 +54,7 @@ def point_estimate(draws: Ints, starts: int = 3) -> Ints:
     return np.argsort(np.argsort(firsts))[numbers]
 
 
-def _best_draws(draws: Ints) -> list[Ints]:
+def _best_draw(draws: Ints) -> Ints:
     datasets, count, _ = draws.shape
     spaced = np.unique(np.linspace(0, count - 1, _CANDIDATES).astype(int))
     candidates = []
@@ -61,10 +64,10 @@ def _best_draws(draws: Ints) -> list[Ints]:
             labels = np.where(labels < 0, other, labels)
         candidates.append(labels)
     judges = draws[:, spaced].reshape(-1, draws.shape[2])
-    return sorted(candidates, key=lambda labels: -adjusted_rand(labels, judges).mean())
+    return max(candidates, key=lambda labels: adjusted_rand(labels, judges).mean())
 
 
-def _climb(draws: Ints, by_item: Ints, start: Ints) -> _Search:
+def _start(draws: Ints, by_item: Ints, start: Ints) -> _Search:
     datasets, count, items = draws.shape
     labels = np.unique(start, return_inverse=True)[1]
     clusters = int(labels.max()) + 1 + _ROOM
@@ -80,13 +83,40 @@ def _climb(draws: Ints, by_item: Ints, start: Ints) -> _Search:
     within = (sizes * (sizes - 1)).sum(axis=1), company.sum(axis=(1, 2)) / count
     totals = sizes.sum(axis=1)
     counts = np.column_stack([own / count, *within, totals * (totals - 1)]) / 2
-    search = _Search(by_item, measured, labels, company, sizes, counts, np.zeros(clusters))
-    step = max(1, _STRETCH // by_item.size)
+    return _Search(by_item, measured, labels, company, sizes, counts, np.zeros(clusters))
+
+
+def _relax(search: _Search) -> None:
+    """Move single items for as long as that raises the index."""
+    items, step = len(search.labels), max(1, _STRETCH // search.by_item.size)
     for _ in range(_PASSES):
-        moves = sum(_move_items(search, first, min(first + step, items)) for first in range(0, items, step))
-        if not moves and not _merge(search):
+        if not sum(_move_items(search, first, min(first + step, items)) for first in range(0, items, step)):
             break
-    return search
+
+
+def _climb(search: _Search) -> None:
+    _relax(search)
+    while _merge(search):
+        _relax(search)
+
+
+def _explore(search: _Search, draws: Ints, trials: int) -> None:
+    """Set apart a cluster of some draw, let the items settle, and keep the outcome only if it is better."""
+    rng, budget = np.random.default_rng(0), _EXPLORATION
+    for k, draw, item in rng.integers(draws.shape, size=(trials, 3)):
+        chosen = np.flatnonzero(draws[k, draw] == draws[k, draw, item])
+        vacant = np.flatnonzero(search.sizes.sum(axis=0) == 0)
+        before, index = search.labels.copy(), _index(search)
+        known = (before[chosen] == before[item]).all() and (before == before[item]).sum() <= len(chosen) + 1
+        cost = len(chosen) * search.by_item.size
+        if draws[k, draw, item] < 0 or known or not len(vacant) or cost > min(budget, _STRETCH):
+            continue
+        budget -= cost
+        _move_all(search, chosen, np.full(len(before), vacant[0]))
+        _relax(search)
+        if _index(search) <= index + _GAIN:
+            _move_all(search, np.flatnonzero(search.labels != before), before)
+    _climb(search)
 
 
 def _index(search: _Search) -> float:
@@ -131,6 +161,12 @@ def _move(search: _Search, item: int, target: int) -> None:
                 company[other, own] -= met
                 company[other, target] += met
     search.labels[item] = target
+
+
+@lean_kernel
+def _move_all(search: _Search, items: Ints, targets: Ints) -> None:
+    for entry in range(len(items)):
+        _move(search, items[entry], targets[items[entry]])
 
 
 @lean_kernel
