@@ -8,6 +8,7 @@ from bioclust.engine.likelihoods._dataset import standardised
 FEWEST, MOST = 2, 10
 _ITEMS_PER_PARAMETER = 10
 _MIXED_UNITS = 20
+_MARGIN = 1.15  # Gavish and Donoho's, for a square matrix
 _SPARE, _POWER_STEPS, _FILL_STEPS = 20, 8, 15
 
 
@@ -34,13 +35,13 @@ def principal_components(values: Floats, count: int | None = None) -> Floats:
     # Subspace iteration: the cost is linear in the data, and the filling can go along with it.
     for step in range(_POWER_STEPS + _FILL_STEPS * missing.any()):
         span = np.linalg.qr(filled @ basis)[0]
-        right, singular, left = np.linalg.svd(filled.T @ span, full_matrices=False)
-        basis, scores = right, span @ left.T[:, :most] * singular[:most]
+        basis, singular, left = np.linalg.svd(filled.T @ span, full_matrices=False)
+        if step == _POWER_STEPS - 1 and count is None:  # before filling, which favours the components it uses
+            most = min(most, max(FEWEST, _above_noise(filled, singular[:most])))
+        scores = span @ left.T[:, :most] * singular[:most]
         if step >= _POWER_STEPS - 1 and missing.any():
-            filled[missing] = (scores @ right[:, :most].T)[missing]
+            filled[missing] = (scores @ basis[:, :most].T)[missing]
             filled -= filled.mean(axis=0)
-    if count is None:
-        scores = scores[:, : max(FEWEST, _above_noise(filled, singular[:most]))]
     scores = scores[:, singular[: scores.shape[1]] >= 1e-8 * singular[0]]
     return scores * np.where((scores**3).sum(axis=0) < 0, -1, 1)
 
@@ -55,4 +56,4 @@ def _above_noise(centred: Floats, singular: Floats) -> int:
     remaining = (centred**2).sum() - np.cumsum(singular**2)
     items, features = (np.maximum(size - 1 - np.arange(len(singular)), 1) for size in centred.shape)
     edge = np.sqrt(np.maximum(remaining, 0) / (items * features)) * (np.sqrt(items) + np.sqrt(features))
-    return int(np.cumprod(singular > edge).sum())
+    return int(np.cumprod(singular > _MARGIN * edge).sum())

@@ -117,7 +117,7 @@ def mdi(
     >>> import bioclust as bc
     >>> mdata = bc.datasets.simulate_datasets(60, 3, rng=0)
     >>> bc.tl.mdi(mdata, rng=0)
-    >>> mdata.uns["mdi"]["converged"], mdata.var["mdi_consensus"].nunique()
+    >>> mdata.uns["mdi"]["converged"], mdata["expression"].var["mdi"].nunique()
     (True, 3)
     """
     settings = dict(locals())

@@ -66,12 +66,12 @@ def test_fuse_repeats_the_fit_and_takes_subsets(fit, tmp_path):
     assert fused["cluster"].isna().all()
 
 
-def test_a_folder_holds_one_run_of_each_command(files, tmp_path, capsys):
+def test_a_folder_holds_one_run_of_each_command(files, tmp_path, caplog):
     known = tmp_path / "known.tsv"
     read(files["truth"]).head(30).to_csv(known, sep="\t", index=False)
     command = ["mdi", files["binding"], files["protein"], "--sweeps", 20, "-o", tmp_path]
     assert run(*command, "--known", known) == 0
-    assert "Warning: Not converged" in capsys.readouterr().err
+    assert "Warning: Not converged" in caplog.text
     assert read(tmp_path / "classes.tsv")["known"].sum() == 30
     assert run(*command) == 0
     assert not (tmp_path / "classes.tsv").exists()

@@ -32,6 +32,8 @@ def test_every_model_has_a_case():
 def test_scores_and_evidence_equal_the_direct_formulas(name):
     case = CASES[name]
     model = case.prepare(case.values).likelihood
+    if case.selecting:
+        model.included[:] = 1
     complete = tuple(np.flatnonzero(~np.isnan(case.values).any(axis=1))[:2])
     for item in set(range(4)) - set(complete):
         (alone, joined), evidence = score(model, complete, item)

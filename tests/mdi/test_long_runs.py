@@ -1,6 +1,7 @@
 """Dask, checkpoints and interruptions, with real processes."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -77,7 +78,7 @@ def test_an_extended_run_equals_a_longer_one(mdata, tmp_path):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 200
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -89,7 +90,8 @@ def command(files, folder, sweeps):
 
 
 def start(arguments):
-    program = "import sys, bioclust.tl._mdi_sampling as s, bioclust.cli.main as m; s.SAVE_EVERY = 0; sys.exit(m.main())"
+    program = "import bioclust.tl._mdi_sampling as s, bioclust.cli.main as m; s.SAVE_EVERY = 0"
+    program += "; raise SystemExit(m.main())"
     return subprocess.Popen([sys.executable, "-c", program, *arguments], stderr=subprocess.PIPE, text=True)
 
 
@@ -130,7 +132,7 @@ def test_dask_gives_the_same_results_even_when_a_worker_is_killed(mdata, files, 
 
         def kill_while_busy():
             wait_for(lambda: cluster.scheduler.n_tasks > 12 and cluster.scheduler.workers[address].processing)
-            victim.process.process.kill()
+            os.kill(pid, signal.SIGKILL)
 
         killer = threading.Thread(target=kill_while_busy)
         killer.start()

@@ -2,6 +2,8 @@
 
 import argparse
 import shlex
+import subprocess
+import sys
 
 import bioclust
 from bioclust.cli.arguments import add_options, add_output
@@ -18,18 +20,24 @@ def run(arguments: argparse.Namespace) -> None:
     from bioclust.cli.main import build_parser
 
     folder, seed = arguments.output.absolute(), SEED.checked(arguments.seed) or 0
-    files = bioclust.datasets.write_examples(folder / "data", rng=seed)
-    jobs = [] if arguments.jobs is None else ["--jobs", arguments.jobs]
-    go = ["--obo", files["obo"], "--annotations", files["annotations"]]
+    files = bioclust.datasets.write_examples(folder / "data", 120, rng=seed)
+    go = ["--obo", files["obo"], "--annotations", files["annotations"], "--seed", seed]
     steps = {
-        "cocluster": [files["heat"], files["cold"], files["salt"], "--seed", seed],
+        "cocluster": [files["heat"], files["cold"], files["salt"], *go],
         "mdi": [files["expression"], files["binding"], files["protein"], "--seed", seed],
         "fuse": [folder / "mdi" / "result.h5mu", "--datasets", "binding,expression", "--threshold", 0.8],
-        "validate": [folder / "mdi" / "clusters.tsv", *go, "--seed", seed],
+        "validate": [folder / "mdi" / "clusters.tsv", *go],
     }
-    for command, given in steps.items():
-        words = [command, *map(str, (*given, *jobs, "-o", folder / command))]
-        logger.info("\n$ bioclust %s", shlex.join(words))
-        step = build_parser().parse_args(words)
-        step.run(step)
-    logger.info("\nOpen %s in a browser.", folder / "mdi" / "report.html")
+    jobs = [] if arguments.jobs is None else ["--jobs", arguments.jobs]
+    first, *others = ([name, *map(str, (*given, *jobs, "-o", folder / name))] for name, given in steps.items())
+    # Co-clustering gets a process of its own, so that on a first run the two engines compile side by side.
+    program = [sys.executable, "-m", "bioclust", *first]
+    with subprocess.Popen(program, stderr=subprocess.PIPE, text=True, errors="replace") as beside:
+        for words in others:
+            logger.info("\n$ bioclust %s", shlex.join(words))
+            step = build_parser().parse_args(words)
+            step.run(step)
+        logger.info("\n$ bioclust %s\n%s", shlex.join(first), beside.communicate()[1])
+    if beside.returncode:
+        raise OSError("the demo's co-clustering failed, as shown above.")
+    logger.info("Open %s in a browser.", folder / "mdi" / "report.html")

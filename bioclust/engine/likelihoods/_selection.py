@@ -8,10 +8,24 @@ The likelihood adds up its features' log evidence in ``clustered``; both functio
 
 import math
 
+import numpy as np
+
 from bioclust.engine import draws
 from bioclust.engine.arrays import Floats
 from bioclust.engine.draws import Stream
 from bioclust.engine.jit import subroutine
+from bioclust.engine.likelihoods._dataset import standardised
+from bioclust.engine.principal_components import principal_components
+
+
+def first_inclusion(values: Floats) -> Floats:
+    """Start from the features that the leading principal components explain best.
+
+    With all of them in, the noise would merge every cluster, and one cluster favours no feature.
+    """
+    scaled = np.nan_to_num(standardised(values))
+    explained = ((np.linalg.qr(principal_components(scaled))[0].T @ scaled) ** 2).sum(axis=0)
+    return (explained >= explained.max() / 2).astype(float)
 
 
 @subroutine

@@ -16,7 +16,7 @@ from bioclust.engine.draws import Stream
 from bioclust.engine.jit import inlined, lean_kernel
 from bioclust.engine.likelihoods._dataset import Dataset, Prepared
 from bioclust.engine.likelihoods._protocol import Kernels, Likelihood
-from bioclust.engine.likelihoods._selection import draw_inclusion, included_evidence
+from bioclust.engine.likelihoods._selection import draw_inclusion, first_inclusion, included_evidence
 
 _FEW = 16
 
@@ -94,7 +94,7 @@ def prepare(
         rising=np.cumsum(logs, axis=1) - logs,
         selecting=int(select_features),
         pooled=np.zeros(features),
-        included=np.ones(features),
+        included=first_inclusion(dataset.dense()) if select_features else np.ones(features),
         clustered=np.zeros(features),
         sizes=np.array([items], np.uint32),
         counts=counts,

@@ -14,7 +14,7 @@ from bioclust.engine.draws import Stream
 from bioclust.engine.jit import inlined, lean_kernel
 from bioclust.engine.likelihoods._dataset import Dataset, Prepared, standardised
 from bioclust.engine.likelihoods._protocol import Kernels, Likelihood
-from bioclust.engine.likelihoods._selection import draw_inclusion, included_evidence
+from bioclust.engine.likelihoods._selection import draw_inclusion, first_inclusion, included_evidence
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ def prepare(
         constants=constants,
         selecting=int(select_features),
         pooled=np.zeros(features),
-        included=np.ones(features),
+        included=first_inclusion(values) if select_features else np.ones(features),
         clustered=np.zeros(features),
         moments=np.stack([observed.sum(axis=0), values.sum(axis=0), (values**2).sum(axis=0)])[None],
         fresh=np.zeros(1, bool),
