@@ -78,7 +78,8 @@ def features(sweeps: int) -> Iterator[tuple[str, str, str, str]]:
     )
     yield (
         "validation",
-        "bc.metrics.validate(bc.io.read_labels('truth.tsv'), bc.io.read_go('simulated.obo', 'simulated.gaf'), rng=0)",
+        "go = bc.io.read_go('simulated.obo', 'simulated.gaf'); "
+        "bc.metrics.validate(bc.io.read_labels('truth.tsv'), go, rng=0)",
         "validate truth.tsv --obo simulated.obo --annotations simulated.gaf --seed 0 -o scores --no-report",
         "go <- read_go('simulated.obo', 'simulated.gaf'); x <- read('truth.tsv')[, 1]; "
         "y <- list(bhi(x, go), goto(x, go), enrichment(x, go))",

@@ -41,9 +41,7 @@ def seeds(name: str, count: int, root: Path) -> None:
         print(f"{name}, seed {seed}: {took:.1f} s. {summary['verdict']}", flush=True)
         if name == "breast220":
             subtypes = pd.read_csv(data_folder(name) / "subtypes.tsv", sep="\t", index_col=0)["subtype"]
-            print(
-                f"  ARI with the subtypes {adjusted_rand_score(subtypes[labels.index], labels['consensus']):.2f}"
-            )
+            print(f"  subtypes, ARI {adjusted_rand_score(subtypes[labels.index], labels['consensus']):.2f}")
     ari, overlap = worst_agreement(runs)
     print(f"  lowest ARI {ari.to_dict()}\n  lowest fusion overlap {overlap.nsmallest(4).to_dict()}")
 
@@ -95,13 +93,9 @@ def sweep_time(items: int, datasets: int, sweeps: int) -> float:
 
 def scaling() -> None:
     three, ten = (sweep_time(551, datasets, 500) / datasets for datasets in (3, 10))
-    print(
-        f"a sweep, for each dataset: {1000 * three:.2f} ms of three, {1000 * ten:.2f} ms of ten; ratio {ten / three:.2f}"
-    )
+    print(f"ms per dataset: {1000 * three:.2f} of three, {1000 * ten:.2f} of ten; ratio {ten / three:.2f}")
     few, many = (sweep_time(items, 3, 200) for items in (2000, 20_000))
-    print(
-        f"a sweep: {1000 * few:.1f} ms for 2,000 items, {1000 * many:.1f} ms for 20,000; ratio {many / few:.1f}"
-    )
+    print(f"ms: {1000 * few:.1f} for 2,000 items, {1000 * many:.1f} for 20,000; ratio {many / few:.1f}")
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
     python benchmarks/mdipp.py sweep PATH/TO/mdi++
     python benchmarks/mdipp.py seeds PATH/TO/mdi++ [--seconds 100]
 
-`sweep` times one sweep of each on one core, with 276 components. `seeds` runs MDI++ with its defaults from two
+`sweep` times one sweep of each on one core, with 276 components. `seeds` runs MDI++ as it comes from two
 seeds, for ten times the given CPU time, and reports their agreement after that time and at the end. Its draws
 are summarised as ours are, once the first half is dropped.
 """

@@ -38,14 +38,16 @@ def write_examples(folder: str | PathLike[str], n_genes: int = 200, *, rng: int 
 
     # From a larger simulation, each of our genes takes the time courses of another one in its cluster.
     courses = simulate_timecourses(40 * n_genes, 12, n_experiments=3, signal=0.5, missing=0.02, rng=rng)
-    pools = courses.var.groupby("true_cluster", observed=True).groups
+    pools = pd.DataFrame(courses.var).groupby("true_cluster", observed=True).groups
     turns = truth.groupby(truth).cumcount()
     picks = [pools[cluster][turn] for cluster, turn in zip(truth, turns, strict=True)]
     for name, experiment in zip(
         ("heat", "cold", "salt"), courses.obs["experiment"].cat.categories, strict=True
     ):
         part = courses[courses.obs["experiment"] == experiment, picks]
-        tables[name] = pd.DataFrame(part.X.T.round(3), truth.index, part.obs["time"].map("{:g}h".format))
+        tables[name] = pd.DataFrame(
+            part.to_df().to_numpy().T.round(3), truth.index, part.obs["time"].map("{:g}h".format)
+        )
     tables["truth"] = truth.to_frame("cluster")
 
     paths = {name: folder / f"{name}.tsv" for name in tables}

@@ -66,7 +66,8 @@ def simulate_datasets(
         [f"{'gene' if axis == 'var' else 'sample'}{i + 1:0{len(str(n_items))}}" for i in range(n_items)]
     )
     shared = generator.permutation(n_items) % n_clusters
-    tables, truths = {}, {}
+    tables: dict[str, pd.DataFrame] = {}
+    truths = {}
     for name, model in models.items():
         labels = np.where(
             generator.random(n_items) < agreement, shared, generator.integers(n_clusters, size=n_items)

@@ -102,7 +102,7 @@ def _unbox(struct_type: _StructType, struct: Any, converter: Any) -> NativeValue
 class _FieldTypes(AttributeTemplate):
     key = _StructType
 
-    def generic_resolve(self, struct_type: _StructType, name: str) -> Any:
+    def generic_resolve(self, struct_type: _StructType, name: str) -> Any:  # type: ignore[override]
         return struct_type.fields.get(name)
 
 

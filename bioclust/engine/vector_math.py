@@ -58,11 +58,10 @@ def exp(x: float) -> float:
 LANES = 8
 
 
-@intrinsic
-def weighted_distance(_: Any, first: Any, second: Any, weights: Any) -> Any:
+def _weighted_distance(_: Any, first: Any, second: Any, weights: Any) -> Any:
     """Σ weights · (first − second)² over contiguous float32 arrays whose length is a multiple of `LANES`.
 
-    At a few dozen elements, the compiler's own loop spends more on its set-up and remainders than on this sum.
+    At a few dozen elements, the compiler's own loop spends more on set-up and remainders than on the sum.
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -88,3 +87,6 @@ def weighted_distance(_: Any, first: Any, second: Any, weights: Any) -> Any:
         return builder.call(add, [ir.FloatType()(0), builder.load(sums)], fastmath=("reassoc", "nsz"))
 
     return types.float32(first, second, weights), generate
+
+
+weighted_distance: Any = intrinsic(_weighted_distance)

@@ -110,8 +110,8 @@ def fused(
 def fused_summary(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
     """A row for each stored subset of the datasets.
 
-    The columns are ``datasets``, ``threshold``, ``n_items``, ``n_fused``, ``n_clusters``, ``expected`` (the sum
-    of the probabilities) and ``by_chance`` (what the clusters' sizes alone would make of that sum).
+    The columns are ``datasets``, ``threshold``, ``n_items``, ``n_fused``, ``n_clusters``, ``expected``
+    (the sum of the probabilities) and ``by_chance`` (what the clusters' sizes alone would make of that sum).
     """
     stored, rows = Stored.of(mdata, key), []
     for column, name in enumerate(_subset_names(stored)):
@@ -127,16 +127,16 @@ def fused_summary(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
 
 
 def mdi_summary(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
-    """A row for each dataset: its ``model``, ``n_items``, ``n_features`` and ``n_clusters``, and how it was read."""
+    """A row for each dataset: its ``model``, ``n_items``, ``n_features``, ``n_clusters`` and source."""
     return Stored.of(mdata, key).record["datasets"].reset_index(drop=True)
 
 
 def agreement(mdata: "MuData", *, key: str = "mdi") -> pd.DataFrame:
     """A row for each pair of datasets, ``first`` and ``second``.
 
-    ``phi`` is the posterior mean of φ, and ``phi_low`` and ``phi_high`` bound its 90% interval. ``ari`` is the
-    posterior mean of the adjusted Rand index between their partitions. Judge association by ``ari``: unrelated
-    datasets keep a φ near its prior's mean.
+    ``phi`` is the posterior mean of φ, and ``phi_low`` and ``phi_high`` bound its 90% interval. ``ari`` is
+    the posterior mean of the adjusted Rand index between their partitions. Judge association by ``ari``:
+    unrelated datasets keep a φ near its prior's mean.
     """
     return Stored.of(mdata, key).record["pairs"].reset_index(drop=True)
 
@@ -145,9 +145,9 @@ def diagnostics(mdata: "MuData", *, key: str = "mdi") -> dict[str, Any]:
     """The verdict on convergence, with the numbers behind it.
 
     ``converged`` and ``verdict`` say whether another seed would report the same thing. ``halves`` has the
-    agreement between halves of the chains that decides it. ``scalars`` has R-hat and the effective sample size
-    for α, φ, the cluster counts and the log likelihoods. ``chains`` has the adjusted Rand index between each
-    two chains' clusterings. ``notices`` lists what else deserves a look.
+    agreement between halves of the chains that decides it. ``scalars`` has R-hat and the effective sample
+    size for α, φ, the cluster counts and the log likelihoods. ``chains`` has the adjusted Rand index between
+    each two chains' clusterings. ``notices`` lists what else deserves a look.
     """
     stored = Stored.of(mdata, key)
     record = stored.record

@@ -21,7 +21,8 @@ _STATE = ("labels", "weights", "alpha", "phi")
 def fingerprint(problem: Problem, plan: Plan, episode: int) -> str:
     """A digest of all that decides a run, but for its seed and its length."""
     digest = hashlib.sha256(repr((bioclust.__version__, plan.chains, plan.matched, episode)).encode())
-    for part in (problem, *problem.likelihoods):
+    parts: list[Any] = [problem, *problem.likelihoods]
+    for part in parts:
         for field in dataclasses.fields(part):
             value = getattr(part, field.name)
             if field.name != "likelihoods":

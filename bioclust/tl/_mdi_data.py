@@ -90,12 +90,13 @@ def _check_prior(name: str, prior: str, value: Any) -> None:
     numbers = np.asarray(value)
     if value is None or numbers.dtype == bool:
         return
-    valid = numbers.dtype.kind in "iuf" and numbers.size and np.isfinite(numbers).all()
-    if valid and prior != "sigma":
-        valid = (numbers >= 0 if prior in ("deviation", "q") else numbers > 0).all() and (
-            prior != "q" or value <= 1
-        )
-    if not valid:
+    low = {"sigma": -np.inf, "deviation": 0, "q": 0}.get(prior, 1e-300)
+    high = 1 if prior == "q" else 1e300
+    if (
+        numbers.dtype.kind not in "iuf"
+        or not numbers.size
+        or not ((low <= numbers) & (numbers <= high)).all()
+    ):
         raise InputError(f"{name}: {value!r} is out of range for the prior {prior}.")
 
 

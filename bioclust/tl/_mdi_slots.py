@@ -22,7 +22,7 @@ class Stored(NamedTuple):
 
     @classmethod
     def of(cls, mdata: Any, key: str) -> "Stored":
-        found = mdata.uns.get(key) if hasattr(mdata, "mod") else None
+        found: Any = mdata.uns.get(key) if hasattr(mdata, "mod") else None
         if not hasattr(found, "keys") or "trace" not in found:
             raise InputError(
                 f"There is no MDI result in uns[{key!r}]. Run bioclust.tl.mdi (bioclust mdi) first."

@@ -1,4 +1,4 @@
-"""Geweke's test: parameters drawn from the prior, and then updated given data drawn from them, keep the prior."""
+"""Geweke's test: parameters drawn from the prior, and updated given their own data, keep the prior."""
 
 import dataclasses
 

@@ -29,7 +29,9 @@ def run(arguments: argparse.Namespace) -> None:
         "validate": [folder / "mdi" / "clusters.tsv", *go],
     }
     jobs = [] if arguments.jobs is None else ["--jobs", arguments.jobs]
-    first, *others = ([name, *map(str, (*given, *jobs, "-o", folder / name))] for name, given in steps.items())
+    first, *others = (
+        [name, *map(str, (*given, *jobs, "-o", folder / name))] for name, given in steps.items()
+    )
     # Co-clustering gets a process of its own, so that on a first run the two engines compile side by side.
     program = [sys.executable, "-m", "bioclust", *first]
     with subprocess.Popen(program, stderr=subprocess.PIPE, text=True, errors="replace") as beside:

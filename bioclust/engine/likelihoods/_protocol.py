@@ -20,7 +20,7 @@ _STREAM = Stream(0, 0)._numba_type_
 
 
 class Kernels(NamedTuple):
-    """The `lean_kernel` functions of a likelihood. Each takes the likelihood first; the last three are optional."""
+    """A likelihood's `lean_kernel` functions, which take it first. The last three are optional."""
 
     #: ``(item, slot, sign)``: add the item to the slot, or take it out when ``sign`` is −1.
     update: Any

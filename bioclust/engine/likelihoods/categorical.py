@@ -219,7 +219,7 @@ def _score(model: Categorical, item: int, slots: Ints, scores: Floats) -> None:
         for word in range(words):
             holders = model.holders[word, f] & model.wanted[word]
             while holders:
-                holder = np.uint64(64 * word + trailing_zeros(holders))
+                holder = np.uint64(64 * word + trailing_zeros(holders))  # type: ignore[call-arg]
                 holders &= holders - 1
                 size, count = model.sizes[holder], model.counts[holder, f, level]
                 gain = _at(own, size - count) - _at(own, size) if missing else _at(own, count) - own[0]

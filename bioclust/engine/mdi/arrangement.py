@@ -68,7 +68,7 @@ def pool(chain: Chain, group: Ints, count: int) -> None:
 
 @subroutine
 def allocate(chain: Chain, group: Ints, count: int, which: int) -> float:
-    """Deal the members to two sides: draw the NEW arrangement, or retrace the OLD. Returns its log probability.
+    """Draw the NEW arrangement on two sides, or retrace the OLD; returns its log probability.
 
     A member first takes a side of its own, by the sides' sizes and by all its data. Each dataset then
     follows that side, or seldom dissents.

@@ -76,7 +76,7 @@ def shared_numbers(estimates: Ints, draws: Ints) -> Ints:
     """Number each dataset's clusters from 1, so that clusters that are fused have the same number.
 
     Two clusters are fused if the items that they have in common are, on average, more likely fused than not.
-    The largest set of fused clusters comes first. ``estimates`` and the result have −1 and 0 where unmeasured.
+    The largest set of fused clusters comes first. An unmeasured item, −1 in ``estimates``, gets 0.
     """
     offsets = np.concatenate([[0], np.cumsum(estimates.max(axis=1) + 1)])
     nodes = np.where(estimates >= 0, estimates + offsets[:-1, None], -1)

@@ -50,7 +50,7 @@ def _terms(chain: Chain, label: int, holding: int) -> float:
 
 @subroutine
 def _curvature(chain: Chain, label: int, side: int) -> None:
-    """Factorise the curvature in the label's log weights as LL', and put L⁻¹ times Newton's pull in ``step``."""
+    """Factorise the curvature in the label's log weights as LL'; put L⁻¹ · Newton's pull in ``step``."""
     prior, pair = chain.coupling, chain.pair
     weights, factor, expected = prior.weights, pair.factor, prior.products
     count = coupling.label_products(prior, label, coupling.everyone(prior))
@@ -79,7 +79,7 @@ def _curvature(chain: Chain, label: int, side: int) -> None:
 
 @subroutine
 def _shift(chain: Chain, label: int, limit: float) -> float:
-    """Add L'⁻¹ ``step`` to the label's log weights, no part of it over ``limit``; returns the largest part."""
+    """Add L'⁻¹ ``step`` to the label's log weights, shrunk to ``limit``; returns its largest part."""
     weights, step, count = chain.coupling.weights, chain.pair.step, 0
     for k in range(len(weights)):
         count += weights[k, label] > 0

@@ -153,7 +153,7 @@ def _advance(
         included=np.empty((count, sum(map(len, selected))), bool),
     )
     start = 0
-    for draw, end in enumerate(kept + 1):
+    for draw, end in enumerate((kept + 1).tolist()):
         sampler.run(moves, powers[start:end])
         start = end
         draws.labels[draw] = sampler.chain.labels

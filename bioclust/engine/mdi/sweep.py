@@ -27,7 +27,7 @@ def _times(chain: Chain, mean: float) -> int:
 
 @lean_kernel
 def load(chain: Chain) -> None:
-    """Work out all that follows from the labels, the weights and φ. A label of N is drawn, by the data alone."""
+    """Work out all that follows from the labels, the weights and φ. A label of N is drawn from the data."""
     for k in range(len(chain.labels)):
         for item in range(chain.labels.shape[1]):
             if chain.labels[k, item] < len(chain.shares):

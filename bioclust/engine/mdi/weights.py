@@ -1,8 +1,8 @@
 """Integrating one dataset's weights out, updating its α, and drawing the weights again.
 
 Write the weights as gamma variables γ, and let v ~ Gamma(n, rate Z) stand in for Z⁻ⁿ. Since Z = Σ γ·slope,
-each γ integrates out, and a cluster of m items with label j has the prior factor Γ(m + α/N) / Γ(α/N) · shareⱼᵐ,
-where shareⱼ = 1 / (1 + v·slopeⱼ).
+each γ integrates out, and a cluster of m items with label j has the prior factor
+Γ(m + α/N) / Γ(α/N) · shareⱼᵐ, where shareⱼ = 1 / (1 + v·slopeⱼ).
 """
 
 import math

@@ -52,6 +52,6 @@ def adjusted_rand(first: Ints, second: Ints) -> Floats:
 
 
 def overlap(first: Floats, second: Floats, slack: float = 0.0) -> float:
-    """Σ min / Σ max over two vectors of probabilities. ``slack`` counts as that much mass on which they agree."""
+    """Σ min / Σ max over two vectors of probabilities. ``slack`` is added to both sums."""
     most = np.nansum(np.maximum(first, second)) + slack
     return float((np.nansum(np.minimum(first, second)) + slack) / most) if most else 1.0
