@@ -9,7 +9,7 @@ FEWEST, MOST = 2, 10
 _ITEMS_PER_PARAMETER = 10
 _MIXED_UNITS = 20
 _MARGIN = 1.15  # Gavish and Donoho's, for a square matrix
-_SPARE, _POWER_STEPS, _FILL_STEPS = 20, 8, 15
+_SPARE, _POWER_STEPS, _FILL_STEPS = 20, 8, 24
 
 
 def on_one_scale(values: Floats) -> Floats:
@@ -33,14 +33,17 @@ def principal_components(values: Floats, count: int | None = None) -> Floats:
     most = min(count or _estimable(len(values)), *values.shape)
     basis = np.random.default_rng(0).normal(size=(values.shape[1], min(most + _SPARE, *values.shape)))
     # Subspace iteration: the cost is linear in the data, and the filling can go along with it.
+    rank = most if count else 1
     for step in range(_POWER_STEPS + _FILL_STEPS * missing.any()):
         span = np.linalg.qr(filled @ basis)[0]
         basis, singular, left = np.linalg.svd(filled.T @ span, full_matrices=False)
-        if step == _POWER_STEPS - 1 and count is None:  # before filling, which favours the components it uses
-            most = min(most, max(FEWEST, _above_noise(filled, singular[:most])))
-        scores = span @ left.T[:, :most] * singular[:most]
-        if step >= _POWER_STEPS - 1 and missing.any():
-            filled[missing] = (scores @ basis[:, :most].T)[missing]
+        if count is None and (step % 3 == 2 or not missing.any()):
+            # Badly filled cells look like more components, so with them the rank grows one at a time.
+            reach = min(most, rank + 1) if missing.any() else most
+            rank = max(min(FEWEST, most), _above_noise(filled, singular[:reach]))
+        scores = span @ left.T[:, :rank] * singular[:rank]
+        if missing.any():
+            filled[missing] = (scores @ basis[:, :rank].T)[missing]
             filled -= filled.mean(axis=0)
     scores = scores[:, singular[: scores.shape[1]] >= 1e-8 * singular[0]]
     return scores * np.where((scores**3).sum(axis=0) < 0, -1, 1)
