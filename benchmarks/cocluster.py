@@ -13,8 +13,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +20,7 @@ import fastcluster
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from common import seconds
 from scipy.cluster.hierarchy import fcluster
 from sklearn.cluster import KMeans
 from sklearn.impute import KNNImputer
@@ -41,12 +40,6 @@ PAPER, LARGE = 2392, 20_000
 
 def simulate(genes: int, **settings: Any) -> AnnData:
     return bc.datasets.simulate_timecourses(genes, max(2, genes * 159 // PAPER), **settings)
-
-
-def seconds(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> float:
-    start = time.perf_counter()
-    function(*arguments, **keywords)
-    return time.perf_counter() - start
 
 
 def ward(values: np.ndarray, count: int) -> np.ndarray:

@@ -1,8 +1,6 @@
 """``python -m bioclust``."""
 
-import sys
-
-from bioclust.cli.main import main
+from bioclust.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

@@ -2,10 +2,10 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import signal
 import sys
-import threading
 import warnings
 from collections.abc import Sequence
 
@@ -31,9 +31,6 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
     arguments = build_parser().parse_args(argv)
-    if threading.current_thread() is threading.main_thread():
-        # A scheduler's request to stop then tidies up as Ctrl-C does.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: logger.warning("Warning: %s", message)
         try:
@@ -44,7 +41,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         except MemoryError:
             print("Error: out of memory. Keep fewer items (--top-variable N).", file=sys.stderr)
             return 1
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
             print("Interrupted.", file=sys.stderr)
-            return 130
+            return 128 + (stop.args[0] if stop.args else signal.SIGINT)
     return 0
+
+
+def _interrupt(number: int, _: object) -> None:
+    raise KeyboardInterrupt(number)
+
+
+def program() -> None:
+    """Run `main` as a process, in which a scheduler's request to stop tidies up as Ctrl-C does."""
+    signal.signal(signal.SIGTERM, _interrupt)
+    status = main()
+    if status > 128:  # An ordinary exit would wait for the threads that are still in a kernel.
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)

@@ -128,7 +128,8 @@ def mdi_methods(page: Page, stored: Stored, thresholds: Iterable[float]) -> None
         text += "Items of known class were held in one cluster for each class. "
     text += (
         f"MCMC ran in {params['chains']} chain{'s' * (int(params['chains']) > 1)} of {params['sweeps']:,} "
-        f"sweeps, burn-in included, and {'met' if record['converged'] else 'did not meet'} the criterion "
+        f"sweeps, in episodes of {params['episode']:,} from random starts, the first 40% of each dropped. "
+        f"It {'met' if record['converged'] else 'did not meet'} the criterion "
         "that two halves of the chains report the same result. Clusterings maximise the posterior expected "
         "adjusted Rand index (Fritsch and Ickstadt 2009), which the consensus averages over the datasets. "
     )

@@ -91,7 +91,7 @@ def command(files, folder, sweeps):
 
 def start(arguments):
     program = "import bioclust.tl._mdi_sampling as s, bioclust.cli.main as m; s.SAVE_EVERY = 0"
-    program += "; raise SystemExit(m.main())"
+    program += "; m.program()"
     return subprocess.Popen([sys.executable, "-c", program, *arguments], stderr=subprocess.PIPE, text=True)
 
 
