@@ -83,7 +83,15 @@ def _sorted(table: ItemTable) -> ItemTable:
 def item_rows(members: list[Member]) -> tuple[pd.Index, Ints]:
     """Every measured item, sorted, and its row in each dataset or −1."""
     items = pd.Index(np.unique(np.concatenate([member.table.items.to_numpy(str) for member in members])))
-    return items, np.array([member.table.items.get_indexer(items) for member in members])
+    rows = np.array([member.table.items.get_indexer(items) for member in members])
+    for k, member in enumerate(members if len(members) > 1 else []):
+        if ((rows >= 0).sum(axis=0)[rows[k] >= 0] == 1).all():
+            other = members[k - 1]
+            raise InputError(
+                f"{member.name} shares no item with the others: it has {some(member.table.items, 3)}, and "
+                f"{other.name} has {some(other.table.items, 3)}. Check the IDs, and the axis."
+            )
+    return items, rows
 
 
 def _check_prior(name: str, prior: str, value: Any) -> None:

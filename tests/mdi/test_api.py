@@ -233,6 +233,7 @@ def test_constant_and_empty_parts_run():
         ({"priors": {"protein": {"noise_scale": -1}}}, "noise_scale"),
         ({"priors": {"binding": {"concentration": [1, 2, 3]}}}, "2 levels"),
         ({"phi_prior": (1, 0)}, "phi_prior"),
+        ({"axis": "obs", "models": "gaussian"}, "shares no item"),
         ({"chains": 0}, "at least 1"),
         ({"known": {"nobody": "a"}}, "nobody"),
         ({"known_column": "typo"}, "no column 'typo'"),
