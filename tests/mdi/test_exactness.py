@@ -6,8 +6,10 @@ import itertools
 
 import numpy as np
 import pytest
-from mdi.truth import CASES, posterior
+from mdi.truth import CASES, posterior, tuple_weights
 
+from bioclust.engine.likelihoods import categorical
+from bioclust.engine.likelihoods._dataset import Dataset
 from bioclust.engine.mdi.chain import Sampler, schedule
 from bioclust.engine.mdi.problem import Problem, Snapshot
 
@@ -84,3 +86,22 @@ def test_move_keeps_the_posterior(name, move):
 
 def test_the_check_notices_a_sampler_with_the_wrong_target():
     assert largest_z_score("curves and levels", MOVES["split_merge"], power=0.8) > 4.5
+
+
+@pytest.mark.parametrize("move", ["joint_relabel", "joint_split_merge"])
+@pytest.mark.parametrize("datasets", [2, 3])
+def test_joint_moves_keep_the_prior_of_a_few_large_clusters(move, datasets):
+    """With a small α one label holds nearly all the weight, whose scale is then all but free."""
+    items, alpha, phi = 30, 0.5, 5 * (1 - np.eye(datasets))
+    weights = np.random.default_rng(0).dirichlet(np.full(COMPONENTS, alpha / COMPONENTS), (50_000, datasets))
+    tuples, mass = tuple_weights(weights, phi)
+    expected = (mass @ (tuples[:, 0] == tuples[:, 1]) / mass.sum(axis=1)).mean()
+    constant = categorical.prepare(Dataset(np.ones((items, 1))))
+    problem = Problem.of([constant] * datasets, np.tile(np.arange(items), (datasets, 1)), COMPONENTS)
+    start = Snapshot.first(problem, np.random.SeedSequence(0))
+    sampler = Sampler(problem, dataclasses.replace(start, alpha=np.full(datasets, alpha), phi=phi))
+    counts, agreement = schedule(item=1, split_merge=2, relabel=0.3, **{move: 4}), []
+    for _ in range(8000):
+        sampler.run(counts, np.ones(3))
+        agreement.append((sampler.chain.labels[0] == sampler.chain.labels[1]).mean())
+    assert np.mean(agreement) == pytest.approx(expected, abs=0.025)

@@ -73,6 +73,8 @@ class Sampler:
                 proposed=np.zeros((2, datasets), np.int64),
                 sizes=np.zeros((2, datasets), np.int64),
                 saved=np.zeros((2, datasets)),
+                drawn=np.zeros((2, datasets)),
+                scales=np.zeros(datasets),
                 sums=np.zeros(datasets),
                 step=np.zeros(datasets),
                 factor=np.zeros((datasets, datasets)),

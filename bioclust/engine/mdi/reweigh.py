@@ -134,8 +134,8 @@ def _log_weight(chain: Chain, first: int, second: int, v: float, drawn: bool) ->
     """Log density over proposal density, for ``pair.sizes`` with drawn weights or with the old ones."""
     weights, pair = chain.coupling.weights, chain.pair
     for k in range(len(weights)):
-        weights[k, first] = pair.sizes[0, k] / chain.labels.shape[1]
-        weights[k, second] = pair.sizes[1, k] / chain.labels.shape[1]
+        weights[k, first] = pair.scales[k] * pair.sizes[0, k] / chain.labels.shape[1]
+        weights[k, second] = pair.scales[k] * pair.sizes[1, k] / chain.labels.shape[1]
     result = 0.0
     # The labels take turns: to reach their modes, to leave them, and to fill their vacancies.
     for turn in range(7):
@@ -174,20 +174,23 @@ def accept_with_weights(chain: Chain, first: int, second: int, log_ratio: float)
     for k in range(len(prior.weights)):
         pair.sums[k] = math.exp(draws.log_gamma(chain.stream, chain.alpha[k]))
         pair.saved[0, k], pair.saved[1, k] = prior.weights[k, first], prior.weights[k, second]
-        pair.sizes[0, k], pair.sizes[1, k] = chain.sizes[k, first], chain.sizes[k, second]
+        pair.sizes[0, k], pair.sizes[1, k] = pair.proposed[0, k], pair.proposed[1, k]
+        pair.scales[k] = 1
         prior.weights[k, first] = prior.weights[k, second] = 0
     coupling.update_overlaps(prior)
     coupling.update_totals(prior, 0)
-    log_ratio -= _log_weight(chain, first, second, v, False)
-    for k in range(len(prior.weights)):
-        pair.sizes[0, k], pair.sizes[1, k] = pair.proposed[0, k], pair.proposed[1, k]
     log_ratio += _log_weight(chain, first, second, v, True)
-    accepted = draws.log_uniform(chain.stream) < log_ratio < math.inf
     for k in range(len(prior.weights)):
-        if accepted:
-            normalise(chain, k)
-        else:
-            prior.weights[k, first], prior.weights[k, second] = pair.saved[0, k], pair.saved[1, k]
+        pair.drawn[0, k], pair.drawn[1, k] = prior.weights[k, first], prior.weights[k, second]
+        pair.sizes[0, k], pair.sizes[1, k] = chain.sizes[k, first], chain.sizes[k, second]
+        # The reverse move would start its search for the mode from the proposed weights' own sum.
+        pair.scales[k] = draws.total(prior.weights[k])
+    log_ratio -= _log_weight(chain, first, second, v, False)
+    accepted = draws.log_uniform(chain.stream) < log_ratio < math.inf
+    kept = pair.drawn if accepted else pair.saved
+    for k in range(len(prior.weights)):
+        prior.weights[k, first], prior.weights[k, second] = kept[0, k], kept[1, k]
+        normalise(chain, k)
     coupling.update_overlaps(prior)
     coupling.update_totals(prior, 0)
     return accepted

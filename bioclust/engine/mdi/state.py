@@ -19,6 +19,8 @@ class LabelPair(Struct):
     proposed: Ints  # 2 x K: the labels' sizes after the move
     sizes: Ints  # 2 x K: the sizes being weighed
     saved: Floats  # 2 x K: the weights before the move
+    drawn: Floats  # 2 x K: the weights after it
+    scales: Floats  # K: the sum of the weights in the state from which a proposal is made
     sums: Floats  # K
     step: Floats  # K
     factor: Floats  # K x K
