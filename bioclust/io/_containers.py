@@ -1,6 +1,7 @@
 """AnnData and MuData, in memory and on disk."""
 
 import contextlib
+import copy
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from os import PathLike
@@ -47,14 +48,14 @@ def mudata_settings() -> Iterator[None]:
 
 
 def make_mudata(modalities: Mapping[str, AnnData], axis: int, like: "MuData | None" = None) -> "MuData":
-    """A MuData of these modalities, with the container's own annotation taken from ``like``."""
+    """A MuData of these modalities, with the container's own annotation copied from ``like``."""
     from mudata import MuData
 
     with mudata_settings():
         mdata = MuData(dict(modalities), axis=axis)
     if like is None:
         return mdata
-    mdata.uns.update(like.uns)
+    mdata.uns.update(copy.deepcopy(dict(like.uns)))
     for side in ("obs", "var"):
         old, new = getattr(like, side), getattr(mdata, side)
         same = old.index.equals(new.index)
@@ -64,9 +65,9 @@ def make_mudata(modalities: Mapping[str, AnnData], axis: int, like: "MuData | No
         setattr(mdata, side, old.iloc[rows].copy())
         for key, value in getattr(like, side + "m").items():
             if key not in like.mod:
-                getattr(mdata, side + "m")[key] = getattr(value, "iloc", value)[rows]
+                getattr(mdata, side + "m")[key] = getattr(value, "iloc", value)[rows].copy()
         for key, value in getattr(like, side + "p").items():
-            getattr(mdata, side + "p")[key] = value[rows][:, rows]
+            getattr(mdata, side + "p")[key] = value[rows][:, rows].copy()
     return mdata
 
 

@@ -129,7 +129,7 @@ def store_fusion(
             )
     members = [[k for k in range(len(draws)) if mask >> k & 1] for mask in table["mask"]]
     order = sorted(range(len(table)), key=lambda row: (len(members[row]), members[row]))
-    # A new record, since a copy of a MuData may share the old one with its original.
+    # A new record, since `MuData.copy` shares the old one with its original.
     stored.mdata.uns[stored.key] = {**stored.record, "subsets": table.iloc[order].reset_index(drop=True)}
-    for name, values in columns.items():
-        stored.arrays()[f"{stored.key}_fusion_{name}"] = values[:, order]
+    for name, values in columns.items():  # Floats, since mudata 0.3 cannot update a container with integers.
+        stored.arrays()[f"{stored.key}_fusion_{name}"] = values[:, order].astype(float)

@@ -36,6 +36,7 @@ def save(path: Path, run: Run, plan: Plan, digest: str) -> None:
         "digest": digest,
         "done": run.done,
         "length": run.length,
+        "agreed_since": run.agreed_since,
         "plan": dataclasses.asdict(plan),
     }
     arrays: dict[str, Any] = {}
@@ -73,4 +74,5 @@ def load(path: Path, seed: int | None, digest: str) -> tuple[Run, Plan]:
         latent = tuple(under(f"{chain}/{k}/") for k in range(len(state["alpha"])))
         snapshots.append(Snapshot(**state, latent=latent, generator=generator))
         parts.append([Draws(**under(f"{chain}/draws/"))])
-    return Run(header["seed"], snapshots, parts, header["done"], header["length"]), Plan(**header["plan"])
+    run = Run(header["seed"], snapshots, parts, header["done"], header["length"], header["agreed_since"])
+    return run, Plan(**header["plan"])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bioclust.engine.arrays import Ints
-from bioclust.io._containers import mudata_settings
+from bioclust.io._containers import make_mudata, quietly
 from bioclust.io._words import some
 from bioclust.messages import InputError
 
@@ -32,8 +32,9 @@ class Stored(NamedTuple):
         return cls(mdata, key)
 
     def copied(self) -> "Stored":
-        with mudata_settings():
-            return Stored(self.mdata.copy(), self.key)
+        with quietly():
+            modalities = {name: adata.copy() for name, adata in self.mdata.mod.items()}
+        return Stored(make_mudata(modalities, self.mdata.axis, self.mdata), self.key)
 
     @property
     def record(self) -> Any:

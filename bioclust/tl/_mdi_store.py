@@ -33,6 +33,7 @@ _SCALARS = (
 )
 _ESTIMATE_DRAWS, _CONFIDENCE_DRAWS = 4000, 1000
 _MOSTLY_CHANCE = 0.7
+_FEW_DOUBTFUL = 10
 
 
 def store(
@@ -158,5 +159,12 @@ def _notices(stored: Stored) -> list[str]:
             notices.append(
                 f"The fusion of {diagnostics.joined(stored.names, subset)} is mostly chance: their "
                 f"clusters' sizes alone would fuse {chance:.0f} items, against {expected:.0f} found."
+            )
+        margins = probability - record["params"]["threshold"]
+        doubtful = (abs(margins) < 2 * stored.arrays()[f"{stored.key}_fusion_error"][:, column]).sum()
+        if doubtful >= max(_FEW_DOUBTFUL, (margins > 0).sum() / 4):
+            notices.append(
+                f"In {diagnostics.joined(stored.names, subset)}, {doubtful} items are within two Monte Carlo "
+                "errors of the threshold, so another seed may list others as fused. Use their probabilities."
             )
     return notices

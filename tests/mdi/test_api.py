@@ -123,6 +123,17 @@ def test_subsetting_keeps_the_draws_aligned(fitted):
     pd.testing.assert_series_equal(some, whole[some.index])
 
 
+def test_a_copy_keeps_the_users_annotation_and_shares_nothing(fitted):
+    own = bc.tl.fuse(fitted, copy=True)
+    own.varm["ranks"] = np.arange(own.n_vars)[:, None]
+    copied = bc.tl.fuse(own, copy=True)
+    assert_same_result(copied, own)
+    copied.varm["ranks"] += 1
+    copied.uns["mdi"]["params"]["seed"] = -1
+    assert (copied.varm["ranks"] == own.varm["ranks"] + 1).all()
+    assert own.uns["mdi"]["params"]["seed"] != -1
+
+
 def test_a_drawn_seed_is_stored_and_repeats(fitted):
     first = bc.tl.mdi(fitted, sweeps=20, copy=True)
     assert_same_result(bc.tl.mdi(fitted, sweeps=20, rng=first.uns["mdi"]["params"]["seed"], copy=True), first)

@@ -91,7 +91,8 @@ def command(files, folder, sweeps):
 
 def start(arguments):
     program = "import bioclust.tl._mdi_sampling as s, bioclust.cli.main as m; s.SAVE_EVERY = 0"
-    program += "; m.program()"
+    # A shell starts background jobs, and so perhaps these tests, with Ctrl-C ignored.
+    program += "; import signal; signal.signal(signal.SIGINT, signal.default_int_handler); m.program()"
     return subprocess.Popen([sys.executable, "-c", program, *arguments], stderr=subprocess.PIPE, text=True)
 
 
@@ -114,7 +115,10 @@ def test_a_stopped_command_leaves_the_earlier_result_whole(files, tmp_path, stop
     with start(command(files, tmp_path, 10**7)) as process:
         wait_for((tmp_path / "checkpoint.npz").exists)
         process.send_signal(stop)
-        assert "Traceback" not in process.communicate()[1]
+        try:
+            assert "Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
     assert process.returncode == 128 + stop
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir() if path.suffix != ".npz"} == before
 

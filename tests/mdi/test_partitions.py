@@ -117,6 +117,14 @@ def test_matching_joins_equal_clusters_and_changes_no_partition(seed):
     assert not (matched[3] == matched[:3]).any()
 
 
+def test_matching_joins_large_clusters_that_share_most_items():
+    labels = np.repeat([[0, 0], [0, 2], [1, 0], [1, 2]], [70, 30, 30, 70], axis=0).T.astype(
+        np.int16, order="C"
+    )
+    match_labels(labels[None], np.ones(labels.shape, bool), 4)
+    assert (labels[0] == labels[1]).sum() == 140
+
+
 def test_matching_leaves_large_unrelated_clusters_apart():
     labels = ((np.random.default_rng(0).random((50, 2, 500)) < 0.1) + np.array([[0], [2]])).astype(np.int16)
     matched = labels.copy()

@@ -16,7 +16,7 @@ from bioclust.engine.jit import inlined, lean_kernel
 from bioclust.engine.likelihoods._dataset import Dataset, Prepared
 from bioclust.engine.likelihoods._protocol import Kernels, Likelihood
 
-_TABLE = 4096
+_TABLE, _FEW = 4096, 12
 _LARGEST_MEAN = 1e12  # of a drawn count, so that sums of counts stay exact
 
 
@@ -66,6 +66,17 @@ def _log_gamma(model: BagOfWords, count: float) -> float:
 
 
 @inlined
+def _log_rising(start: float, steps: float) -> float:
+    """log Γ(start + steps) − log Γ(start). For a few steps, a product is faster."""
+    if steps > _FEW:
+        return math.lgamma(start + steps) - math.lgamma(start)
+    product = 1.0
+    for step in range(int(steps)):
+        product *= start + step
+    return math.log(product)
+
+
+@inlined
 def _known_mass(model: BagOfWords, item: int, slot: int) -> float:
     """The slot's Dirichlet mass on the words whose counts are known for the item."""
     mass = model.totals[slot] + model.concentration * model.counts.shape[1]
@@ -101,8 +112,7 @@ def _score(model: BagOfWords, item: int, slots: Ints, scores: Floats) -> None:
         slot = slots[position]
         score = 0.0
         if length > 0:
-            mass = _known_mass(model, item, slot)
-            score = math.lgamma(mass) - math.lgamma(mass + length)
+            score = -_log_rising(_known_mass(model, item, slot), length)
         for cell in range(model.starts[item], model.known_ends[item]):
             count = model.counts[slot, model.words[cell]]
             score += _log_gamma(model, count + model.amounts[cell]) - _log_gamma(model, count)

@@ -75,7 +75,7 @@ def allocate(chain: Chain, group: Ints, count: int, which: int) -> float:
     """
     scores, fits = chain.work[0][:2], chain.fits
     dissent = _DISSENT if len(group) > 1 else 0.0
-    log_probability, seconds = 0.0, 1.0
+    log_probability, probability, seconds = 0.0, 1.0, 1.0
     for m in range(count):
         if m < 2:
             for g in range(len(group)):
@@ -101,9 +101,11 @@ def allocate(chain: Chain, group: Ints, count: int, which: int) -> float:
                 for_first *= dissent * fits[g] if side else 1.0
                 for_second *= fits[g] if side else dissent
             _place(chain, group, g, m, which, side)
-        log_probability += math.log((for_first + for_second) / whole)
+        probability *= (for_first + for_second) / whole
+        if probability < 1e-50:  # one logarithm serves many members
+            log_probability, probability = log_probability + math.log(probability), 1.0
         seconds += for_second / (for_first + for_second)
-    return log_probability
+    return log_probability + math.log(probability)
 
 
 @subroutine

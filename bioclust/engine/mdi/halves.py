@@ -12,8 +12,9 @@ from bioclust.engine.partitions.agreement import adjusted_rand, overlap
 from bioclust.engine.partitions.estimate import point_estimate
 
 LEAST_ARI, LEAST_OVERLAP = 0.90, 0.85  # for a verdict of convergence
-AMPLE_ARI, AMPLE_OVERLAP = 0.95, 0.90  # for stopping early: a run that looks often must not stop on luck
-_DRAWS = 1500
+AMPLE_ARI, AMPLE_OVERLAP = 0.95, 0.90  # a run that looks often must not stop on luck, so it stops at these;
+STEADY = 4  # so does one whose verdict has held while it grew this many times, which halves its errors
+_DRAWS = 2500
 _SLACK = 1.0  # so that a subset in which next to nothing is fused does not hinge on noise
 
 
@@ -22,6 +23,10 @@ class Halves(NamedTuple):
 
     ari: Floats  # by dataset
     overlap: Floats  # by default subset
+
+    @property
+    def enough(self) -> bool:
+        return bool((self.ari >= LEAST_ARI).all() and (self.overlap >= LEAST_OVERLAP).all())
 
     @property
     def ample(self) -> bool:

@@ -13,7 +13,8 @@ from bioclust.engine.arrays import Bools, Floats, Ints
 from bioclust.engine.jit import inlined, kernel
 
 _SHARED = 3  # items, at least
-_CORRELATION = 0.5  # between the two clusters' indicators, at least
+_MAJORITY = 0.5  # the share of their items that they have in common, as a geometric mean, at least
+_CORRELATION = 0.3  # between their indicators, at least, since two huge clusters share most items anyway
 _FALSE_MATCHES = 0.05  # expected between two unrelated partitions, at most
 
 
@@ -31,6 +32,8 @@ def _log_choose(n: float, k: float) -> float:
 
 @inlined
 def _same(shared: float, one: float, other: float, items: float, comparisons: float) -> bool:
+    if shared <= _MAJORITY * math.sqrt(one * other):
+        return False
     excess = shared * items - one * other
     if excess <= _CORRELATION * math.sqrt(one * other * (items - one) * (items - other)):
         return False

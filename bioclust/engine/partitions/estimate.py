@@ -1,7 +1,7 @@
 """The partition with the largest posterior expected adjusted Rand index (Fritsch and Ickstadt 2009).
 
 With several datasets it maximises their mean index, each on the items that it measured. Memory is
-items x clusters: no similarity matrix is formed.
+items x clusters, and a bounded cache of rows of the similarity matrix.
 """
 
 import dataclasses
@@ -19,6 +19,7 @@ _ROOM = 32  # clusters that the search may add
 _PASSES = 20
 _STRETCH = 2 * 10**9  # comparisons in one call of a kernel, so that an interrupt is heard
 _EXPLORATION = 2 * 10**10  # comparisons, at most, in setting up all the trials
+_CACHED = 2**23  # cells of the similarity matrices
 _GAIN = 1e-12
 
 
@@ -31,6 +32,8 @@ class _Search(Struct):
     sizes: Floats  # datasets x clusters
     counts: Floats  # datasets x pairs that are (together in both, in the labels, in a draw; all pairs)
     gains: Floats  # by cluster
+    met: Ints  # some x datasets x items: the draws in which an item is with each other item
+    cached: Ints  # the item of each of those
 
 
 def point_estimate(draws: Ints, trials: int = 200) -> Ints:
@@ -83,7 +86,9 @@ def _start(draws: Ints, by_item: Ints, start: Ints) -> _Search:
     within = (sizes * (sizes - 1)).sum(axis=1), company.sum(axis=(1, 2)) / count
     totals = sizes.sum(axis=1)
     counts = np.column_stack([own / count, *within, totals * (totals - 1)]) / 2
-    return _Search(by_item, measured, labels, company, sizes, counts, np.zeros(clusters))
+    met = np.empty((np.clip(_CACHED // measured.size, 1, items), datasets, items), np.int32)
+    cached = np.full(len(met), -1)
+    return _Search(by_item, measured, labels, company, sizes, counts, np.zeros(clusters), met, cached)
 
 
 def _relax(search: _Search) -> None:
@@ -148,19 +153,22 @@ def _index_after(search: _Search, k: int, together: float, pairs: float) -> floa
 
 @subroutine
 def _move(search: _Search, item: int, target: int) -> None:
-    own = search.labels[item]
+    own, row = search.labels[item], item % len(search.cached)
     for k in range(len(search.counts)):
         if search.measured[k, item]:
-            company, sizes = search.company[k], search.sizes[k]
+            company, sizes, met = search.company[k], search.sizes[k], search.met[row, k]
+            if search.cached[row] != item:
+                for other in range(len(met)):
+                    met[other] = times_together(search.by_item[k, item], search.by_item[k, other])
+                met[item] = 0
             search.counts[k, 0] += (company[item, target] - company[item, own]) / search.by_item.shape[2]
             search.counts[k, 1] += sizes[target] - sizes[own] + 1
             sizes[own] -= 1
             sizes[target] += 1
             for other in range(len(company)):
-                met = times_together(search.by_item[k, item], search.by_item[k, other]) * (other != item)
-                company[other, own] -= met
-                company[other, target] += met
-    search.labels[item] = target
+                company[other, own] -= met[other]
+                company[other, target] += met[other]
+    search.labels[item], search.cached[row] = target, item
 
 
 @lean_kernel
