@@ -44,7 +44,7 @@ def sweep(peer: list[str]) -> None:
     mdata = bc.io.read_datasets(example_files("yeast551"))
 
     def theirs(sweeps: int) -> float:
-        words = [*peer, "-c", "276", "-s", "1", "-n", "1", "-t", str(sweeps)]
+        words = [*peer, "-c", "276", "-s", "1", "-n", str(sweeps), "-t", str(sweeps)]
         return seconds(subprocess.run, words, capture_output=True, check=True)
 
     def ours(sweeps: int, deviation: str) -> float:

@@ -36,7 +36,7 @@ def save(path: Path, run: Run, plan: Plan, digest: str) -> None:
         "digest": digest,
         "done": run.done,
         "length": run.length,
-        "agreed_since": run.agreed_since,
+        "margins": list(run.margins.items()),
         "plan": dataclasses.asdict(plan),
     }
     arrays: dict[str, Any] = {}
@@ -74,5 +74,5 @@ def load(path: Path, seed: int | None, digest: str) -> tuple[Run, Plan]:
         latent = tuple(under(f"{chain}/{k}/") for k in range(len(state["alpha"])))
         snapshots.append(Snapshot(**state, latent=latent, generator=generator))
         parts.append([Draws(**under(f"{chain}/draws/"))])
-    run = Run(header["seed"], snapshots, parts, header["done"], header["length"], header["agreed_since"])
+    run = Run(header["seed"], snapshots, parts, header["done"], header["length"], dict(header["margins"]))
     return run, Plan(**header["plan"])

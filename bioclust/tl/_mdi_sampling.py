@@ -62,14 +62,12 @@ def sample(
                     due = now + max(SAVE_EVERY, (time.monotonic() - now) / _SAVING_SHARE)
             draws = np.stack([chain.labels.transpose(1, 0, 2) for chain in run.draws()], axis=1)
             np.copyto(draws, -1, where=(problem.rows < 0)[:, None, None])
-            verdict = None
             if plan.chains == 1:
+                verdict = None
                 break
-            # The overlaps are cheap, and while they fail there is no need to compare clusterings.
-            if length == bound or (halves.fusion_overlaps(draws) >= halves.LEAST_OVERLAP).all():
-                verdict = halves.compare_halves(draws, map_locally)
-            run.agreed_since = (run.agreed_since or length) if verdict and verdict.enough else 0
-            if verdict and (verdict.ample or 0 < halves.STEADY * run.agreed_since <= length):
+            verdict = halves.compare_halves(draws, map_locally)
+            run.margins[length] = verdict.margin
+            if halves.settled(run.margins):
                 break
         bar.total = run.done
     if path:

@@ -165,6 +165,14 @@ def test_a_bound_that_binds_is_noticed(fitted):
     assert "--components" in bc.tl.mdi(fitted, components=3, copy=True, **SHORT).uns["mdi"]["notices"][0]
 
 
+def test_items_on_the_threshold_are_noticed():
+    mdata = bc.datasets.simulate_datasets(90, 2, agreement=0.8, missing=0.9, rng=0)
+    bc.tl.mdi(mdata, **SHORT)
+    fused = bc.get.fused(mdata, ["binding", "protein"], errors=True)
+    doubtful = ((fused["probability"] - 0.5).abs() < 2 * fused["mc_error"]).sum()
+    assert any(f"binding+protein, {doubtful} items" in each for each in mdata.uns["mdi"]["notices"])
+
+
 def test_many_datasets_report_pairs_and_the_full_set():
     mdata = bc.datasets.simulate_datasets(
         40, 2, models={f"d{k:02}": "gaussian" for k in range(12)}, agreement=1

@@ -61,6 +61,14 @@ def test_the_estimate_is_no_worse_than_any_draw(seed):
     )
 
 
+def test_the_estimate_does_not_depend_on_how_much_is_cached(monkeypatch):
+    rng = np.random.default_rng(0)
+    draws = noisy(rng, rng.integers(8, size=60), 100, 0.7, labels=12).reshape(2, 50, 60)
+    whole = point_estimate(draws)
+    monkeypatch.setattr("bioclust.engine.partitions.estimate._CACHED", 500)
+    assert (point_estimate(draws) == whole).all()
+
+
 def test_a_single_cluster_can_win():
     draws = noisy(np.random.default_rng(0), np.zeros(40, int), 200, 0.05)
     assert not point_estimate(draws[None]).any()
@@ -134,9 +142,23 @@ def test_matching_leaves_large_unrelated_clusters_apart():
 
 def test_halves_disagree_when_chains_are_frozen_in_different_modes():
     draws = np.broadcast_to(np.arange(60) % 3, (2, 4, 50, 60)).astype(np.int16)
-    assert halves.compare_halves(draws, map).ample
+    assert halves.settled({2000: halves.compare_halves(draws, map).margin})
     other_partition, other_labels = draws.copy(), draws.copy()
     other_partition[0, 2:] = np.arange(60) // 20
     other_labels[1, 3] += 3
     assert halves.compare_halves(other_partition, map).ari[0] < halves.LEAST_ARI
     assert halves.compare_halves(other_labels, map).overlap[0] < halves.LEAST_OVERLAP
+
+
+@pytest.mark.parametrize(
+    ("margins", "stops"),
+    [
+        ({2000: -0.2, 3000: 0.06}, True),
+        ({2000: 0.04, 3000: 0.04, 6000: 0.04}, False),
+        ({2000: -0.2, 4000: 0.01, 8000: 0.04}, False),
+        ({2000: 0.04, 4000: 0.04, 8000: -0.01}, False),
+        ({2000: -0.2, 4000: 0.01, 8000: -0.01, 16000: 0.01}, True),
+    ],
+)
+def test_a_run_stops_on_an_ample_or_a_steady_margin(margins, stops):
+    assert halves.settled(margins) == stops

@@ -1,7 +1,7 @@
 """Whether independent halves of the chains would report the same thing."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +12,7 @@ from bioclust.engine.partitions.agreement import adjusted_rand, overlap
 from bioclust.engine.partitions.estimate import point_estimate
 
 LEAST_ARI, LEAST_OVERLAP = 0.90, 0.85  # for a verdict of convergence
-AMPLE_ARI, AMPLE_OVERLAP = 0.95, 0.90  # a run that looks often must not stop on luck, so it stops at these;
-STEADY = 4  # so does one whose verdict has held while it grew this many times, which halves its errors
+_AMPLE = 0.05
 _DRAWS = 2500
 _SLACK = 1.0  # so that a subset in which next to nothing is fused does not hinge on noise
 
@@ -25,12 +24,24 @@ class Halves(NamedTuple):
     overlap: Floats  # by default subset
 
     @property
-    def enough(self) -> bool:
-        return bool((self.ari >= LEAST_ARI).all() and (self.overlap >= LEAST_OVERLAP).all())
+    def margin(self) -> float:
+        """By how much the worst figure exceeds what a verdict of convergence needs."""
+        return float(np.r_[self.ari - LEAST_ARI, self.overlap - LEAST_OVERLAP].min())
 
-    @property
-    def ample(self) -> bool:
-        return bool((self.ari >= AMPLE_ARI).all() and (self.overlap >= AMPLE_OVERLAP).all())
+
+def settled(margins: Mapping[int, float]) -> bool:
+    """Whether a run may stop early, given the `Halves.margin` at each length so far.
+
+    A run that looks often must not stop on luck. So its margin must be ample, or have been positive on
+    average since the run was a quarter as long, when its errors were twice as large.
+
+    >>> settled({2000: 0.03, 4000: 0.01}), settled({2000: 0.03, 4000: -0.01, 8000: 0.01})
+    (False, True)
+    """
+    length = max(margins)
+    recent = [margin for each, margin in margins.items() if 4 * each >= length]
+    steady = 4 * min(margins) <= length and sum(recent) >= 0
+    return margins[length] >= (0 if steady else _AMPLE)
 
 
 def dataset_estimate(draws: Ints, trials: int = 200) -> Ints:
@@ -47,8 +58,7 @@ def _halvings(chains: int) -> list[tuple[Sequence[int], Sequence[int]]]:
     return [(first, [c for c in numbers if c not in first]) for first in firsts[: chains - 1]]
 
 
-def fusion_overlaps(draws: Ints) -> Floats:
-    """The `Halves.overlap` of datasets x chains x draws x items."""
+def _fusion_overlaps(draws: Ints) -> Floats:
     datasets, chains = draws.shape[:2]
     overlaps = []
     for subset in default_subsets(datasets):
@@ -69,4 +79,4 @@ def compare_halves(draws: Ints, map_tasks: Callable[..., Any]) -> Halves:
 
     labels = np.array(list(map_tasks(estimate, itertools.product(range(datasets), halves))))
     ari = adjusted_rand(labels[0::2], labels[1::2]).reshape(datasets, -1).mean(axis=1)
-    return Halves(ari, fusion_overlaps(draws))
+    return Halves(ari, _fusion_overlaps(draws))

@@ -93,7 +93,7 @@ class Run:
     parts: list[list[Draws]] = dataclasses.field(default_factory=list)
     done: int = 0
     length: int = 0
-    agreed_since: int = 0  # the length from which the halves have agreed at every stage, if they agree
+    margins: dict[int, float] = dataclasses.field(default_factory=dict)  # of the halves, by length
 
     def draws(self) -> list[Draws]:
         self.parts = [[Draws.joined(parts)] if len(parts) > 1 else parts for parts in self.parts]
