@@ -153,7 +153,7 @@ def test_halves_disagree_when_chains_are_frozen_in_different_modes():
 @pytest.mark.parametrize(
     ("margins", "stops"),
     [
-        ({2000: -0.2, 3000: 0.06}, True),
+        ({2000: -0.2, 3000: 0.09}, True),
         ({2000: 0.04, 3000: 0.04, 6000: 0.04}, False),
         ({2000: -0.2, 4000: 0.01, 8000: 0.04}, False),
         ({2000: 0.04, 4000: 0.04, 8000: -0.01}, False),

@@ -11,8 +11,9 @@ from bioclust.engine.mdi.fusion import default_subsets, fused_draws, thinned
 from bioclust.engine.partitions.agreement import adjusted_rand, overlap
 from bioclust.engine.partitions.estimate import point_estimate
 
-LEAST_ARI, LEAST_OVERLAP = 0.90, 0.85  # for a verdict of convergence
-_AMPLE = 0.05
+# For a verdict of convergence. Halves differ √2 times as much as whole runs, which then reach 0.91 and 0.87.
+LEAST_ARI, LEAST_OVERLAP = 0.87, 0.82
+_AMPLE = 0.08
 _DRAWS = 2500
 _SLACK = 1.0  # so that a subset in which next to nothing is fused does not hinge on noise
 
