@@ -13,6 +13,7 @@ import itertools
 import resource
 import subprocess
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -50,13 +51,19 @@ def sweep(peer: list[str]) -> None:
     def ours(sweeps: int, deviation: str) -> float:
         return seconds(bc.tl.mdi, mdata, sweeps=sweeps, deviation=deviation, chains=1, jobs=1, rng=0)
 
-    # The difference between two lengths leaves out reading and setting up.
-    peer_sweep = (theirs(110) - theirs(10)) / 100
-    print(f"MDI++: {1000 * peer_sweep:.1f} ms a sweep")
+    # The difference between two lengths leaves out reading and setting up. Turns even out the machine's pace.
     ours(20, "learned")
-    for deviation in ("learned", "none"):
-        own = (ours(4000, deviation) - ours(1000, deviation)) / 3000
-        print(f"bioclust, deviation {deviation}: {1000 * own:.2f} ms, {peer_sweep / own:.0f} times as fast")
+    turns = [
+        [
+            (theirs(110) - theirs(10)) / 100,
+            *((ours(4000, deviation) - ours(1000, deviation)) / 3000 for deviation in ("learned", "none")),
+        ]
+        for _ in range(3)
+    ]
+    peer_sweep, *own = np.median(turns, axis=0)
+    print(f"MDI++: {1000 * peer_sweep:.1f} ms a sweep")
+    for deviation, each in zip(("learned", "none"), own, strict=True):
+        print(f"bioclust, deviation {deviation}: {1000 * each:.2f} ms, {peer_sweep / each:.0f} times as fast")
 
 
 def summary(draws: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -99,6 +106,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=100)
     arguments = parser.parse_args()
     logger.setLevel("ERROR")
+    warnings.simplefilter("ignore", bc.BioclustWarning)
     with tempfile.TemporaryDirectory() as name:
         peer = [arguments.executable, *peer_inputs(Path(name))]
         sweep(peer) if arguments.part == "sweep" else seeds(peer, Path(name), arguments.seconds)

@@ -130,8 +130,10 @@ def mdi_methods(page: Page, stored: Stored, thresholds: Iterable[float]) -> None
         f"MCMC ran in {params['chains']} chain{'s' * (int(params['chains']) > 1)} of {params['sweeps']:,} "
         f"sweeps, in episodes of {params['episode']:,} from random starts, the first 40% of each dropped. "
         f"It {'met' if record['converged'] else 'did not meet'} the criterion "
-        "that two halves of the chains report the same result. Clusterings maximise the posterior expected "
-        "adjusted Rand index (Fritsch and Ickstadt 2009), which the consensus averages over the datasets. "
+        "that two halves of the chains report the same result. Each dataset's clustering minimises the "
+        "posterior expected Binder loss, with a higher cost for parting a pair than for joining it. Fused "
+        "clusters and the consensus maximise the posterior expected adjusted Rand index (Fritsch and "
+        "Ickstadt 2009), averaged over the datasets. "
     )
     if cuts := [f"{each:g}" for each in sorted(set(thresholds))]:
         text += (

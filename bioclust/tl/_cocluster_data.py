@@ -41,7 +41,7 @@ class Study:
 
     def measured(self, group: Sequence[int]) -> Bools:
         """The genes that have a value in some experiment of the group."""
-        return ~np.isnan(self.values[:, self.columns(group)]).all(axis=1)
+        return np.isfinite(self.values[:, self.columns(group)]).sum(axis=1) > 0
 
     def courses(self, group: Sequence[int], priors: Priors, pulse: Pulse) -> Courses:
         """The engine's input, for the `measured` genes."""

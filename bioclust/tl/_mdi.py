@@ -152,7 +152,7 @@ def mdi(
         chances = class_probabilities(labels, classes, rows >= 0, len(class_names))
         stored.arrays()[f"{key_added}_classes"] = aligned(chances, items, stored.frame().index, np.nan)
         stored.frame()[f"{key_added}_known"] = aligned(
-            (classes >= 0).any(axis=0), items, stored.frame().index, 0
+            classes.max(axis=0) >= 0, items, stored.frame().index, 0
         )
         stored.record["classes"] = np.array(class_names, dtype=object)
     _announce(stored.record)

@@ -26,7 +26,7 @@ def fingerprint(problem: Problem, plan: Plan, episode: int) -> str:
         for field in dataclasses.fields(part):
             value = getattr(part, field.name)
             if field.name != "likelihoods":
-                digest.update(np.ascontiguousarray(value))
+                digest.update(np.ascontiguousarray(value).data)
     return digest.hexdigest()
 
 

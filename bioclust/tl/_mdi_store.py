@@ -1,5 +1,6 @@
 """Summarising the draws, and writing the result into the container."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -48,7 +49,8 @@ def store(
     names, key = [member.name for member in members], stored.key
     draws = sampled.draws.reshape(len(names), -1, len(items))
     # The consensus is the longest task, so it starts first.
-    consensus = map_tasks(point_estimate, [fusion.thinned(draws, max(_ESTIMATE_DRAWS // len(names), 200))])
+    agreed = functools.partial(point_estimate, adjusting=len(names) > 1)  # one dataset is its own consensus
+    consensus = map_tasks(agreed, [fusion.thinned(draws, max(_ESTIMATE_DRAWS // len(names), 200))])
     estimates = np.array(list(map_tasks(dataset_estimate, fusion.thinned(draws, _ESTIMATE_DRAWS))))
     numbers, consensus_numbers = fusion.shared_numbers(estimates, draws), fusion.by_size(next(consensus))
     trace = diagnostics.traces(sampled)

@@ -165,12 +165,21 @@ def test_a_bound_that_binds_is_noticed(fitted):
     assert "--components" in bc.tl.mdi(fitted, components=3, copy=True, **SHORT).uns["mdi"]["notices"][0]
 
 
-def test_items_on_the_threshold_are_noticed():
-    mdata = bc.datasets.simulate_datasets(90, 2, agreement=0.8, missing=0.9, rng=0)
+def test_items_on_the_threshold_are_noticed(fitted, monkeypatch):
+    def in_half_of_the_chains(draws, subset):
+        return np.broadcast_to(np.arange(draws.shape[1])[:, None] < draws.shape[1] / 2, draws.shape[1:])
+
+    monkeypatch.setattr("bioclust.engine.mdi.fusion.fused_draws", in_half_of_the_chains)
+    result = bc.tl.mdi(fitted, copy=True, **SHORT)
+    count = len(bc.get.fused(result, ["binding", "protein"]))
+    assert any(f"binding+protein, {count} items" in each for each in result.uns["mdi"]["notices"])
+
+
+def test_one_dataset_is_its_own_consensus():
+    mdata = bc.datasets.simulate_datasets(80, 6, models={"a": "gaussian"}, missing=0.7, rng=0)
     bc.tl.mdi(mdata, **SHORT)
-    fused = bc.get.fused(mdata, ["binding", "protein"], errors=True)
-    doubtful = ((fused["probability"] - 0.5).abs() < 2 * fused["mc_error"]).sum()
-    assert any(f"binding+protein, {doubtful} items" in each for each in mdata.uns["mdi"]["notices"])
+    clusters = bc.get.clusters(mdata)
+    assert clusters["a"].equals(clusters["consensus"])
 
 
 def test_many_datasets_report_pairs_and_the_full_set():

@@ -61,6 +61,22 @@ def test_the_estimate_is_no_worse_than_any_draw(seed):
     )
 
 
+@given(SEEDS)
+def test_a_datasets_clustering_has_the_least_binder_loss(seed):
+    draws = noisy(np.random.default_rng(seed), np.array([0, 0, 1, 1, 2, 2]), 40, 0.4)
+    i, j = np.triu_indices(6, 1)
+    similar = (draws[:, i] == draws[:, j]).mean(axis=0)
+    bar = 0.2 + 0.3 * similar.mean()
+
+    def loss(labels):
+        return np.where(
+            np.take(labels, i) == np.take(labels, j), bar * (1 - similar), (1 - bar) * similar
+        ).sum()
+
+    best = min(map(loss, itertools.product(*(range(i + 1) for i in range(6)))))
+    assert loss(halves.dataset_estimate(draws)) == pytest.approx(best)
+
+
 def test_the_estimate_does_not_depend_on_how_much_is_cached(monkeypatch):
     rng = np.random.default_rng(0)
     draws = noisy(rng, rng.integers(8, size=60), 100, 0.7, labels=12).reshape(2, 50, 60)

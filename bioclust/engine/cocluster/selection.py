@@ -40,7 +40,7 @@ def held_out_score(courses: Courses, held_out: Bools, settings: Search, seed: in
     """The log predictive density of some columns, under the clusters, Σ and q fitted without them."""
     if not courses.observed[:, held_out].any():
         return 0.0
-    known = courses.observed[:, ~held_out].any(axis=1)
+    known = courses.observed[:, ~held_out].sum(axis=1) > 0
     found = search(courses.subset(known, ~held_out), settings, np.random.default_rng(seed)).state
     # Genes that are known by their left-out values alone share one more cluster.
     labels = np.full(len(known), found.labels.max() + 1)

@@ -48,7 +48,7 @@ def by_size(labels: Ints) -> Ints:
 
 def fuse(draws: Ints, subset: tuple[int, ...], chains: int, threshold: float) -> Fusion:
     fused = fused_draws(draws, subset)
-    measured = (draws[list(subset), 0] >= 0).all(axis=0)
+    measured = draws[list(subset), 0].min(axis=0) >= 0
     probability = np.where(measured, fused.mean(axis=0), np.nan)
     # Batch means catch slow mixing within chains, and the chains' own means catch separate modes.
     error = np.zeros(len(measured))

@@ -11,9 +11,9 @@ from bioclust.engine.mdi.fusion import default_subsets, fused_draws, thinned
 from bioclust.engine.partitions.agreement import adjusted_rand, overlap
 from bioclust.engine.partitions.estimate import point_estimate
 
-# For a verdict of convergence. Halves differ √2 times as much as whole runs, which then reach 0.91 and 0.87.
-LEAST_ARI, LEAST_OVERLAP = 0.87, 0.82
-_AMPLE = 0.08
+# For a verdict of convergence. Halves differ √2 times as much as whole runs, whose overlap is then 0.87.
+LEAST_ARI, LEAST_OVERLAP = 0.90, 0.82
+_AMPLE = 0.06
 _DRAWS = 2500
 _SLACK = 1.0  # so that a subset in which next to nothing is fused does not hinge on noise
 
@@ -46,10 +46,14 @@ def settled(margins: Mapping[int, float]) -> bool:
 
 
 def dataset_estimate(draws: Ints, trials: int = 200) -> Ints:
-    """The clustering of one dataset's draws x items, with −1 where it measured none."""
+    """The clustering of one dataset's draws x items, with −1 where it measured none.
+
+    Binder's loss with a low bar parts items only where the draws mostly do. The adjusted Rand index also
+    divides a cluster whose divisions are in doubt, and how it does so changes with the seed.
+    """
     measured = draws[0] >= 0
     labels = np.full(len(measured), -1)
-    labels[measured] = point_estimate(draws[None][:, :, measured], trials)
+    labels[measured] = point_estimate(draws[None][:, :, measured], trials, adjusting=False)
     return labels
 
 

@@ -18,7 +18,7 @@ from bioclust.engine.mdi.matching import match_labels
 from bioclust.engine.mdi.problem import Problem, Snapshot
 
 _BURN_IN, _TEMPERED = 0.4, 0.1  # shares of an episode
-_FIRST_POWER = 0.9  # more heat merges clusters of sparse data, which are slow to part again
+_FIRST_POWER = 0.5
 _FIRST_STAGE = 2000  # fewer episodes could agree by luck
 _LEAST_BOUND, _MOST_BOUND = 1000, 48_000
 _RUN_WORK, _BLOCK_WORK = 40_000_000, 500_000

@@ -1,5 +1,7 @@
 """How far partitions, and probabilities of fusion, agree."""
 
+from typing import Any
+
 import numpy as np
 
 from bioclust.engine.arrays import Floats, Ints
@@ -7,11 +9,11 @@ from bioclust.engine.jit import inlined, kernel
 
 
 @inlined
-def adjusted(together: float, first: float, second: float, pairs: float) -> float:
+def adjusted(together: Any, first: Any, second: Any, pairs: Any) -> Any:
     """The adjusted Rand index, from the pairs that are together in both partitions and in each."""
-    chance = first * second / max(pairs, 1.0)
+    chance = first * second / np.maximum(pairs, 1.0)
     room = (first + second) / 2 - chance
-    return (together - chance) / room if room > 1e-9 else 1.0
+    return 1 - (room + chance - together) * (room > 1e-9) / np.maximum(room, 1e-9)
 
 
 @kernel

@@ -1,10 +1,11 @@
 """The partition with the largest posterior expected adjusted Rand index (Fritsch and Ickstadt 2009).
 
-With several datasets it maximises their mean index, each on the items that it measured. Memory is
-items x clusters, and a bounded cache of rows of the similarity matrix.
+With several datasets it maximises their mean index, each on the items that it measured. The same search can
+minimise Binder's loss instead. Memory is items x clusters, and a bounded cache of pairs' similarities.
 """
 
 import dataclasses
+from typing import Any
 
 import numpy as np
 
@@ -21,10 +22,12 @@ _STRETCH = 2 * 10**9  # comparisons in one call of a kernel, so that an interrup
 _EXPLORATION = 2 * 10**10  # comparisons, at most, in setting up all the trials
 _CACHED = 2**23  # cells of the similarity matrices
 _GAIN = 1e-12
+_LOWEST_BAR = 0.2
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class _Search(Struct):
+    adjusting: int
     by_item: Ints  # datasets x items x draws
     measured: Bools  # datasets x items
     labels: Ints
@@ -36,22 +39,23 @@ class _Search(Struct):
     cached: Ints  # the item of each of those
 
 
-def point_estimate(draws: Ints, trials: int = 200) -> Ints:
+def point_estimate(draws: Ints, trials: int = 200, *, adjusting: bool = True) -> Ints:
     """Summarise datasets x draws x items, where −1 marks an item that a dataset did not measure.
 
     Every item must be measured somewhere. The best draw is improved greedily, and then by up to ``trials``
-    attempts to leave a local optimum. Clusters are numbered from 0 by their first items.
+    attempts to leave a local optimum. Without ``adjusting``, the criterion is Binder's. Clusters are
+    numbered from 0 by their first items.
     """
     draws = np.ascontiguousarray(draws, np.int16)
     if draws.shape[2] < 2:
         return np.zeros(draws.shape[2], np.int64)
     by_item = np.ascontiguousarray(draws.transpose(0, 2, 1))
-    best = _start(draws, by_item, _best_draw(draws))
+    best = _start(draws, by_item, _best_draw(draws), adjusting)
     _climb(best)
     _explore(best, draws, trials)
-    # The index cannot favour a single cluster, so that wins where it gets more pairs right.
+    # The adjusted index cannot favour a single cluster, so that wins where it gets more pairs right.
     both, in_labels, in_draws, pairs = (best.counts / np.maximum(best.counts[:, 3:], 1)).sum(axis=0)
-    if pairs - in_draws <= in_labels + in_draws - 2 * both:
+    if adjusting and pairs - in_draws <= in_labels + in_draws - 2 * both:
         return np.zeros(draws.shape[2], np.int64)
     _, firsts, numbers = np.unique(best.labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[numbers]
@@ -70,14 +74,15 @@ def _best_draw(draws: Ints) -> Ints:
     return max(candidates, key=lambda labels: adjusted_rand(labels, judges).mean())
 
 
-def _start(draws: Ints, by_item: Ints, start: Ints) -> _Search:
+def _start(draws: Ints, by_item: Ints, start: Ints, adjusting: bool) -> _Search:
     datasets, count, items = draws.shape
     labels = np.unique(start, return_inverse=True)[1]
-    clusters = int(labels.max()) + 1 + _ROOM
+    used = int(labels.max()) + 1
+    clusters = min(used + _ROOM, items + 1)
     measured = draws[:, 0] >= 0
     company = np.zeros((datasets, items, clusters), np.int32)
-    table = np.zeros((int(draws.max()) + 1, clusters), np.int32)
-    step = max(1, _STRETCH // (items * clusters))
+    table = np.zeros((int(draws.max()) + 1, used), np.int32)
+    step = max(1, _STRETCH // (items * used))
     for k in range(datasets):
         for first in range(0, count, step):
             _meet(draws[k, first : first + step], labels, table, company[k])
@@ -88,7 +93,8 @@ def _start(draws: Ints, by_item: Ints, start: Ints) -> _Search:
     counts = np.column_stack([own / count, *within, totals * (totals - 1)]) / 2
     met = np.empty((np.clip(_CACHED // measured.size, 1, items), datasets, items), np.int32)
     cached = np.full(len(met), -1)
-    return _Search(by_item, measured, labels, company, sizes, counts, np.zeros(clusters), met, cached)
+    gains = np.zeros(clusters)
+    return _Search(int(adjusting), by_item, measured, labels, company, sizes, counts, gains, met, cached)
 
 
 def _relax(search: _Search) -> None:
@@ -125,7 +131,22 @@ def _explore(search: _Search, draws: Ints, trials: int) -> None:
 
 
 def _index(search: _Search) -> float:
-    return sum(adjusted.py_func(*counts) for counts in search.counts)
+    return float(_formula(search)(*search.counts.T).sum())
+
+
+def _formula(search: _Search) -> Any:
+    """The index as a function of arrays of counts."""
+    return (adjusted if search.adjusting else _binder).py_func
+
+
+@inlined
+def _binder(together: Any, in_labels: Any, in_draws: Any, pairs: Any) -> Any:
+    """Minus Binder's loss, up to a constant: a pair is worth joining if its similarity is above a bar.
+
+    The bar rises with the mean similarity, to ½ where all items are together.
+    """
+    pairs = np.maximum(pairs, 1.0)
+    return (together - (_LOWEST_BAR + (0.5 - _LOWEST_BAR) * in_draws / pairs) * in_labels) / pairs
 
 
 @kernel
@@ -138,7 +159,7 @@ def _meet(draws: Ints, labels: Ints, table: Ints, company: Ints) -> None:
         for item in range(len(draw)):
             if draw[item] >= 0:
                 met, present = company[item], table[draw[item]]
-                for cluster in range(len(met)):
+                for cluster in range(len(present)):
                     met[cluster] += present[cluster]
                 met[labels[item]] -= 1
         for item in range(len(draw)):
@@ -148,7 +169,8 @@ def _meet(draws: Ints, labels: Ints, table: Ints, company: Ints) -> None:
 @inlined
 def _index_after(search: _Search, k: int, together: float, pairs: float) -> float:
     counts = search.counts[k]
-    return adjusted(counts[0] + together / search.by_item.shape[2], counts[1] + pairs, counts[2], counts[3])
+    after = counts[0] + together / search.by_item.shape[2], counts[1] + pairs, counts[2], counts[3]
+    return adjusted(*after) if search.adjusting else _binder(*after)
 
 
 @subroutine
@@ -208,9 +230,7 @@ def _merge(search: _Search) -> bool:
     for merges in range(clusters):
         both, in_labels, in_draws, pairs = search.counts.T[:, :, None, None]
         joined = search.sizes[:, :, None] * search.sizes[:, None]
-        chance = (in_labels + joined) * in_draws / np.maximum(pairs, 1)
-        room = (in_labels + joined + in_draws) / 2 - chance
-        index = np.where(room > 1e-9, (both + between - chance) / np.maximum(room, 1e-9), 1).sum(axis=0)
+        index = _formula(search)(both + between, in_labels + joined, in_draws, pairs).sum(axis=0)
         np.fill_diagonal(index, -np.inf)
         kept, gone = np.unravel_index(index.argmax(), index.shape)
         if index[kept, gone] <= _index(search) + _GAIN:
