@@ -1,15 +1,17 @@
 """Measure MDI: agreement between seeds, calibration, and scaling.
 
     python benchmarks/integration.py seeds [EXAMPLE...] [--seeds 5] [--keep DIR]
-    python benchmarks/integration.py shuffle | calibration | scaling
+    python benchmarks/integration.py shuffle | calibration | scaling | genome
 
 `seeds` times whole commands, reports included, on the examples in the folder BIOCLUST_DATA. `shuffle` fits
 yeast551 with the expression's gene names shuffled. `calibration` fits 100 problems drawn from the prior.
-`scaling` times a sweep for more datasets, and for more items.
+`scaling` times a sweep for more datasets, and for more items. `genome` times a command of 1,000 sweeps on 20,000
+genes in five datasets.
 """
 
 import argparse
 import json
+import resource
 import subprocess
 import sys
 import tempfile
@@ -94,15 +96,28 @@ def sweep_time(items: int, datasets: int, sweeps: int) -> float:
 def scaling() -> None:
     three, ten = (sweep_time(551, datasets, 500) / datasets for datasets in (3, 10))
     print(f"ms per dataset: {1000 * three:.2f} of three, {1000 * ten:.2f} of ten; ratio {ten / three:.2f}")
-    few, many = (sweep_time(items, 3, 200) for items in (2000, 20_000))
+    few, many = (sweep_time(items, 3, 150) for items in (2000, 20_000))
     print(f"ms: {1000 * few:.1f} for 2,000 items, {1000 * many:.1f} for 20,000; ratio {many / few:.1f}")
+
+
+def genome() -> None:
+    models = dict(zip("abcde", ("gp", "gp", "gaussian", "categorical", "categorical"), strict=True))
+    mdata = bc.datasets.simulate_datasets(20_000, 40, models=models, rng=1)
+    with tempfile.TemporaryDirectory() as folder:
+        bc.io.write_result(mdata, file := Path(folder, "input.h5mu"))
+        words = ["-m", "bioclust", "mdi", file, "-o", folder, "--sweeps", "1000", "--seed", "0"]
+        took = seconds(subprocess.run, [sys.executable, *words], capture_output=True, check=True)
+        labels = pd.read_csv(Path(folder, "clusters.tsv"), sep="\t", index_col="id")["a"]
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024**2
+    ari = adjusted_rand_score(mdata["a"].var["true_cluster"][labels.index], labels)
+    print(f"{took:.0f} s, {peak:.2f} GB; {labels.nunique()} clusters of 40, ARI {ari:.2f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("part", choices=("seeds", "shuffle", "calibration", "scaling"))
+    parser.add_argument("part", choices=("seeds", "shuffle", "calibration", "scaling", "genome"))
     parser.add_argument("examples", nargs="*", default=list(EXAMPLES))
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--keep", type=Path, help="Keep the results in this folder.")
@@ -110,7 +125,9 @@ def main() -> None:
     logger.setLevel("ERROR")
     warnings.simplefilter("ignore", bc.BioclustWarning)
     if arguments.part != "seeds":
-        {"shuffle": shuffle, "calibration": calibration, "scaling": scaling}[arguments.part]()
+        {"shuffle": shuffle, "calibration": calibration, "scaling": scaling, "genome": genome}[
+            arguments.part
+        ]()
         return
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.examples:

@@ -175,6 +175,12 @@ def test_items_on_the_threshold_are_noticed(fitted, monkeypatch):
     assert any(f"binding+protein, {count} items" in each for each in result.uns["mdi"]["notices"])
 
 
+def test_burn_in_leaves_no_large_cluster_divided():
+    mdata = bc.datasets.simulate_datasets(4000, 4, models={"a": "gaussian", "b": "gp"}, rng=0)
+    bc.tl.mdi(mdata, sweeps=200, chains=2, rng=0)
+    assert mdata.uns["mdi"]["trace"]["clusters"].mean() < 5
+
+
 def test_one_dataset_is_its_own_consensus():
     mdata = bc.datasets.simulate_datasets(80, 6, models={"a": "gaussian"}, missing=0.7, rng=0)
     bc.tl.mdi(mdata, **SHORT)

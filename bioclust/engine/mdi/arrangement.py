@@ -16,6 +16,7 @@ from bioclust.engine.mdi.state import UNKNOWN, Chain
 OLD, NEW = 0, 1
 OUTSIDE = -1
 _DISSENT = 0.05  # the odds, before its data are seen, that one dataset puts a member on the other side
+_AID, _LARGE = 0.2, 400  # for each member beyond so many
 
 
 @subroutine
@@ -106,6 +107,15 @@ def allocate(chain: Chain, group: Ints, count: int, which: int) -> float:
             log_probability, probability = log_probability + math.log(probability), 1.0
         seconds += for_second / (for_first + for_second)
     return log_probability + math.log(probability)
+
+
+@inlined
+def merging_aid(chain: Chain, count: int) -> float:
+    """A bonus to the log ratio of a merge, for burn-in only.
+
+    Allocation seldom retraces how a large cluster happens to be divided, so exact merges leave it divided.
+    """
+    return _AID * max(count - _LARGE, 0) if chain.power[0] < 1 else 0.0
 
 
 @subroutine

@@ -142,6 +142,7 @@ def split_merge_jointly(chain: Chain) -> None:
         chain.leanings[m] = 1
     if merging:
         arrangement.pool(chain, group, count)
+        log_ratio += size * arrangement.merging_aid(chain, count)
     else:
         log_ratio -= arrangement.allocate(chain, group, count, NEW)
     if apart:

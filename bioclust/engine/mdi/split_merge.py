@@ -76,7 +76,7 @@ def split_merge(chain: Chain, k: int) -> None:
     # From two clusters, a merge and a fresh deal are equally likely.
     if apart and draws.uniform(chain.stream) < 0.5:
         arrangement.pool(chain, group, count)
-        margin = math.log(2)
+        margin = math.log(2) + arrangement.merging_aid(chain, count)
     else:
         margin = -arrangement.allocate(chain, group, count, NEW) - (0.0 if apart else math.log(2))
     margin += arrangement.fit_gain(chain, group, count) - draws.log_uniform(chain.stream)

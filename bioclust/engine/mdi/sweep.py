@@ -18,6 +18,7 @@ from bioclust.engine.struct import call
 #: A schedule says how often, on average, each of these is made in a sweep, or in each dataset's turn.
 MOVES = ("item", "split_merge", "relabel", "alpha", "phi", "joint_item", "joint_relabel", "joint_split_merge")
 ITEM, SPLIT_MERGE, RELABEL, ALPHA, PHI, JOINT_ITEM, JOINT_RELABEL, JOINT_SPLIT_MERGE = range(len(MOVES))
+_FEW_ITEMS = 600
 
 
 @inlined
@@ -80,7 +81,9 @@ def sweep(chain: Chain, schedule: Floats, powers: Floats) -> None:
                 move_items_jointly(chain)
             for _ in range(_times(chain, schedule[JOINT_RELABEL])):
                 relabel_jointly(chain)
-            for _ in range(_times(chain, schedule[JOINT_SPLIT_MERGE])):
+            # Large surplus clusters do not dissolve item by item, and being fused they merge only jointly.
+            boost = max(1.0, chain.labels.shape[1] / _FEW_ITEMS) if powers[step] < 1 else 1.0
+            for _ in range(_times(chain, boost * schedule[JOINT_SPLIT_MERGE])):
                 split_merge_jointly(chain)
 
 
