@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -124,6 +125,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     arguments = parser.parse_args()
     logger.setLevel("ERROR")
+    warnings.simplefilter("ignore", bc.BioclustWarning)
     print(f"seed {arguments.seed}")
     for model in MODELS:
         bc.tl.mdi(bc.datasets.simulate_datasets(20, 2, models={"a": model}), models=model, sweeps=10, rng=0)
