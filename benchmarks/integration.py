@@ -53,10 +53,16 @@ def shuffle() -> None:
     tables["expression"].index = np.random.default_rng(0).permutation(tables["expression"].index)
     mdata = bc.io.read_datasets(tables)
     bc.tl.mdi(mdata, sweeps=2000, rng=0)
-    print(bc.get.agreement(mdata).round(3), bc.get.fused_summary(mdata).round(1), sep="\n")
+    print(bc.get.agreement(mdata).round(3), bc.get.fused_summary(mdata).round(1).to_string(), sep="\n")
 
 
-def calibration(problems: int = 100, items: int = 60, components: int = 6) -> None:
+def calibration() -> None:
+    for matched in (False, True):
+        print(f"match_labels={matched}")
+        calibrate(matched)
+
+
+def calibrate(matched: bool, problems: int = 100, items: int = 60, components: int = 6) -> None:
     """With few components, the prior's datasets share labels often enough for there to be fusion to judge."""
     from mdi.prior import draw_prior
 
@@ -70,7 +76,8 @@ def calibration(problems: int = 100, items: int = 60, components: int = 6) -> No
             tables[name] = pd.DataFrame(ones.astype(int), ids, [f"{name}{j}x" for j in range(12)])
         mdata = bc.io.read_datasets(tables)
         priors = {name: {"concentration": 0.5} for name in tables}
-        bc.tl.mdi(mdata, priors=priors, alpha_prior=(2, 1), components=components, sweeps=1000, rng=seed)
+        settings = {"alpha_prior": (2, 1), "components": components, "match_labels": matched}
+        bc.tl.mdi(mdata, priors=priors, sweeps=1000, rng=seed, **settings)
         claims.append(bc.get.fused(mdata).sort_values("id").assign(true=labels[0] == labels[1]))
         pair = bc.get.agreement(mdata).iloc[0]
         covered.append(pair["phi_low"] <= phi[0, 1] <= pair["phi_high"])

@@ -1,7 +1,7 @@
 """Compare with MDI++ on yeast551, given the path of its executable.
 
     python benchmarks/mdipp.py sweep PATH/TO/mdi++
-    python benchmarks/mdipp.py seeds PATH/TO/mdi++ [--seconds 100]
+    python benchmarks/mdipp.py seeds PATH/TO/mdi++ [--seconds 70]
 
 `sweep` times one sweep of each on one core, with 276 components. `seeds` runs MDI++ as it comes from two
 seeds, for ten times the given CPU time, and reports their agreement after that time and at the end. Its draws
@@ -103,7 +103,7 @@ def main() -> None:
     )
     parser.add_argument("part", choices=("sweep", "seeds"))
     parser.add_argument("executable")
-    parser.add_argument("--seconds", type=int, default=100)
+    parser.add_argument("--seconds", type=int, default=70)
     arguments = parser.parse_args()
     logger.setLevel("ERROR")
     warnings.simplefilter("ignore", bc.BioclustWarning)

@@ -7,6 +7,7 @@ The data comes from the folder BIOCLUST_DATA. --fits reuses results that `integr
 
 import argparse
 import itertools
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,7 @@ def main() -> None:
     parser.add_argument("--fits", type=Path)
     fits = parser.parse_args().fits
     logger.setLevel("ERROR")
+    warnings.simplefilter("ignore", bc.BioclustWarning)
     go = read_go2012()
     print("== Six synthetic datasets")
     synthetic(fit("synthetic6", fits))
