@@ -4,9 +4,9 @@
     python benchmarks/integration.py shuffle | calibration | scaling | genome
 
 `seeds` times whole commands, reports included, on the examples in the folder BIOCLUST_DATA. `shuffle` fits
-yeast551 with the expression's gene names shuffled. `calibration` fits 100 problems drawn from the prior.
-`scaling` times a sweep for more datasets, and for more items. `genome` times a command of 1,000 sweeps on 20,000
-genes in five datasets.
+yeast551 with the expression's gene names shuffled. `calibration` fits 500 problems drawn from the prior.
+`scaling` times a sweep for more datasets, and for more items. `genome` times a command of 1,000 sweeps on
+20,000 genes in five datasets.
 """
 
 import argparse
@@ -56,13 +56,7 @@ def shuffle() -> None:
     print(bc.get.agreement(mdata).round(3), bc.get.fused_summary(mdata).round(1).to_string(), sep="\n")
 
 
-def calibration() -> None:
-    for matched in (False, True):
-        print(f"match_labels={matched}")
-        calibrate(matched)
-
-
-def calibrate(matched: bool, problems: int = 100, items: int = 60, components: int = 6) -> None:
+def calibration(problems: int = 500, items: int = 60, components: int = 6) -> None:
     """With few components, the prior's datasets share labels often enough for there to be fusion to judge."""
     from mdi.prior import draw_prior
 
@@ -76,8 +70,8 @@ def calibrate(matched: bool, problems: int = 100, items: int = 60, components: i
             tables[name] = pd.DataFrame(ones.astype(int), ids, [f"{name}{j}x" for j in range(12)])
         mdata = bc.io.read_datasets(tables)
         priors = {name: {"concentration": 0.5} for name in tables}
-        settings = {"alpha_prior": (2, 1), "components": components, "match_labels": matched}
-        bc.tl.mdi(mdata, priors=priors, sweeps=1000, rng=seed, **settings)
+        settings = {"alpha_prior": (2, 1), "components": components, "chains": 1, "jobs": 1}
+        bc.tl.mdi(mdata, priors=priors, sweeps=500, rng=seed, **settings)
         claims.append(bc.get.fused(mdata).sort_values("id").assign(true=labels[0] == labels[1]))
         pair = bc.get.agreement(mdata).iloc[0]
         covered.append(pair["phi_low"] <= phi[0, 1] <= pair["phi_high"])
