@@ -86,7 +86,7 @@ def seeds(peer: list[str], folder: Path, budget: int) -> None:
             processes.append(subprocess.Popen(words, stdout=output, preexec_fn=limit))
     for process in processes:
         process.wait()
-    tables = [pd.read_csv(path).iloc[:-1].filter(regex="^Dataset") for path in outputs]
+    tables = [pd.read_csv(path).iloc[:-1].filter(like="Dataset") for path in outputs]
     chains = [table.to_numpy(np.int16).reshape(len(table), 3, -1).transpose(1, 0, 2) for table in tables]
     for share in (10, 1):
         ari, overlap = worst_agreement([summary(chain[:, : chain.shape[1] // share]) for chain in chains])
