@@ -3,6 +3,7 @@
 import itertools
 import os
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 import bioclust as bc
+from bioclust.messages import logger
 
 #: The files of each example in the folder BIOCLUST_DATA, and the models that are not the default.
 EXAMPLES: dict[str, tuple[str, dict[str, str] | None]] = {
@@ -20,6 +22,12 @@ EXAMPLES: dict[str, tuple[str, dict[str, str] | None]] = {
     "synthetic6": ("dataset*", None),
     "breast220": ("*.tsv.gz", None),
 }
+
+
+def silence() -> None:
+    """Keep progress, and the verdicts on runs that are short on purpose, out of the figures."""
+    logger.setLevel("ERROR")
+    warnings.simplefilter("ignore", bc.BioclustWarning)
 
 
 def data_folder(name: str) -> Path:

@@ -15,14 +15,13 @@ import subprocess
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+from common import silence
 
 import bioclust as bc
-from bioclust.messages import logger
 from bioclust.options.models import MODELS
 
 #: Genes and clusters for co-clustering, then for MDI.
@@ -124,8 +123,7 @@ def main() -> None:
     parser.add_argument("--sweeps", type=int, default=200)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     arguments = parser.parse_args()
-    logger.setLevel("ERROR")
-    warnings.simplefilter("ignore", bc.BioclustWarning)
+    silence()
     print(f"seed {arguments.seed}")
     for model in MODELS:
         bc.tl.mdi(bc.datasets.simulate_datasets(20, 2, models={"a": model}), models=model, sweeps=10, rng=0)

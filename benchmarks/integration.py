@@ -15,16 +15,14 @@ import resource
 import subprocess
 import sys
 import tempfile
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import EXAMPLES, data_folder, example_files, seconds, worst_agreement
+from common import EXAMPLES, data_folder, example_files, seconds, silence, worst_agreement
 from sklearn.metrics import adjusted_rand_score
 
 import bioclust as bc
-from bioclust.messages import logger
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
@@ -118,17 +116,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("part", choices=("seeds", "shuffle", "calibration", "scaling", "genome"))
+    parts = {part.__name__: part for part in (shuffle, calibration, scaling, genome)}
+    parser.add_argument("part", choices=("seeds", *parts))
     parser.add_argument("examples", nargs="*", default=list(EXAMPLES))
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--keep", type=Path, help="Keep the results in this folder.")
     arguments = parser.parse_args()
-    logger.setLevel("ERROR")
-    warnings.simplefilter("ignore", bc.BioclustWarning)
+    silence()
     if arguments.part != "seeds":
-        {"shuffle": shuffle, "calibration": calibration, "scaling": scaling, "genome": genome}[
-            arguments.part
-        ]()
+        parts[arguments.part]()
         return
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.examples:

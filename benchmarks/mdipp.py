@@ -13,17 +13,15 @@ import itertools
 import resource
 import subprocess
 import tempfile
-import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import data_folder, example_files, seconds, worst_agreement
+from common import data_folder, example_files, seconds, silence, worst_agreement
 
 import bioclust as bc
 from bioclust.engine.mdi import halves
 from bioclust.engine.mdi.fusion import default_subsets, fused_draws
-from bioclust.messages import logger
 
 NAMES = ("expression", "chip", "ppi")
 THINNING = 20
@@ -105,8 +103,7 @@ def main() -> None:
     parser.add_argument("executable")
     parser.add_argument("--seconds", type=int, default=70)
     arguments = parser.parse_args()
-    logger.setLevel("ERROR")
-    warnings.simplefilter("ignore", bc.BioclustWarning)
+    silence()
     with tempfile.TemporaryDirectory() as name:
         peer = [arguments.executable, *peer_inputs(Path(name))]
         sweep(peer) if arguments.part == "sweep" else seeds(peer, Path(name), arguments.seconds)

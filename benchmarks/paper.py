@@ -7,17 +7,15 @@ The data comes from the folder BIOCLUST_DATA. --fits reuses results that `integr
 
 import argparse
 import itertools
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import EXAMPLES, data_folder, example_files, read_go2012
+from common import EXAMPLES, data_folder, example_files, read_go2012, silence
 from sklearn.cluster import AgglomerativeClustering, KMeans
 
 import bioclust as bc
-from bioclust.messages import logger
 
 TABLE_3 = {
     "histones": ["YNL030W", "YBL002W", "YDR225W", "YBR010W", "YDR224C", "YNL031C", "YBR009C"],
@@ -88,8 +86,7 @@ def main() -> None:
     )
     parser.add_argument("--fits", type=Path)
     fits = parser.parse_args().fits
-    logger.setLevel("ERROR")
-    warnings.simplefilter("ignore", bc.BioclustWarning)
+    silence()
     go = read_go2012()
     print("== Six synthetic datasets")
     synthetic(fit("synthetic6", fits))

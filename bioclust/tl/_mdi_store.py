@@ -1,6 +1,5 @@
 """Summarising the draws, and writing the result into the container."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -49,10 +48,11 @@ def store(
     names, key = [member.name for member in members], stored.key
     draws = sampled.draws.reshape(len(names), -1, len(items))
     # The consensus is the longest task, so it starts first.
-    agreed = functools.partial(point_estimate, adjusting=len(names) > 1)  # one dataset is its own consensus
-    consensus = map_tasks(agreed, [fusion.thinned(draws, max(_ESTIMATE_DRAWS // len(names), 200))])
+    pooled = fusion.thinned(draws, max(_ESTIMATE_DRAWS // len(names), 200))
+    consensus = map_tasks(point_estimate, [pooled] if len(names) > 1 else [])
     estimates = np.array(list(map_tasks(dataset_estimate, fusion.thinned(draws, _ESTIMATE_DRAWS))))
-    numbers, consensus_numbers = fusion.shared_numbers(estimates, draws), fusion.by_size(next(consensus))
+    numbers = fusion.shared_numbers(estimates, draws)
+    consensus_numbers = fusion.by_size(next(consensus, estimates[0]))  # one dataset is its own consensus
     trace = diagnostics.traces(sampled)
     record = {
         "format_version": FORMAT_VERSION,
